@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { reviewerName } from './config.ts';
+import { criterionStatus, readings } from './review.ts';
+import { mode, reAcceptance, scenarioRow, scope, waiver } from './session.ts';
+
+/** Each side is `<mode> <object id>`, or null where the file does not exist. */
+export const change = z.object({ path: z.string(), before: z.string().nullable(), after: z.string().nullable() });
+export type Change = z.infer<typeof change>;
+
+export const receipt = z.object({
+  schema: z.literal(1),
+  session: z.string(),
+  verdict: z.literal('accepted'),
+  accepted_at: z.string(),
+  content: z.string().regex(/^[0-9a-f]{64}$/),
+  head: z.string().regex(/^[0-9a-f]+$/),
+  base: z.string().regex(/^[0-9a-f]+$/),
+  branch: z.string().nullable(),
+  plan: z.object({ path: z.string(), sha256: z.string() }),
+  mode,
+  scope,
+  reviewer: z.object({ name: reviewerName, model: z.string().nullable() }),
+  criteria: z.array(z.object({ id: z.string(), status: criterionStatus, evidence: z.string() })),
+  readings: readings.nullable(),
+  waivers: z.array(waiver),
+  lineage: reAcceptance.nullable(),
+  scenarios: z.array(scenarioRow),
+  files: z.array(change),
+  /** Short object ids of the entries around the changed files, so that a shallow clone can say what differs. */
+  outline: z.array(z.object({ path: z.string(), id: z.string() })),
+});
+export type Receipt = z.infer<typeof receipt>;

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+
+export const severity = z.enum(['critical', 'major', 'minor']);
+export type Severity = z.infer<typeof severity>;
+
+export const locus = z.enum([
+  'in-round-fixable',
+  'requires-plan-amend',
+  'requires-scope-change',
+  'requires-external-decision',
+]);
+export type Locus = z.infer<typeof locus>;
+
+export const criterionStatus = z.enum(['met', 'partial', 'unmet']);
+export type CriterionStatus = z.infer<typeof criterionStatus>;
+
+export const ruling = z.enum(['fixed', 'partly-fixed', 'not-fixed', 'withdrawn']);
+export type Ruling = z.infer<typeof ruling>;
+
+const reading = z.object({ pass: z.boolean(), reason: z.string() });
+export const readings = z.object({ inherited: reading, regression: reading });
+export type Readings = z.infer<typeof readings>;
+
+export const raisedFinding = z.object({
+  title: z.string().min(1),
+  detail: z.string().default(''),
+  severity,
+  locus,
+  criterion: z.string().nullable().default(null),
+  fix_paths: z.array(z.string()).default([]),
+});
+/** `scenario` is set by the tool alone, on a finding that stands for one scenario's result. */
+export type RaisedFinding = z.infer<typeof raisedFinding> & { scenario?: string };
+
+/** A reviewer's answer. It has no verdict field, so nothing can contradict the rest. */
+export const review = z.object({
+  summary: z.string(),
+  criteria: z.array(z.object({ id: z.string(), status: criterionStatus, evidence: z.string().default('') })),
+  prior: z
+    .array(
+      z.object({
+        id: z.string(),
+        status: ruling,
+        locus: locus.nullable().default(null),
+        note: z.string().default(''),
+      }),
+    )
+    .default([]),
+  findings: z.array(raisedFinding),
+  readings: readings.nullable().default(null),
+  could_not_review: z.string().nullable().default(null),
+});
+export type Review = Omit<z.infer<typeof review>, 'findings'> & { findings: RaisedFinding[] };
+
+/** What reviewer calls cost, as far as the reviewer says. */
+export const usage = z.object({
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  cost_usd: z.number().nullable(),
+});
+export type Usage = z.infer<typeof usage>;

@@ -1,0 +1,186 @@
+import * as z from 'zod';
+import { config, reviewerSettings } from './config.ts';
+import { plan } from './plan.ts';
+import { criterionStatus, locus, raisedFinding, readings, ruling, usage } from './review.ts';
+
+export const mode = z.enum(['implementation', 're-acceptance', 'attestation']);
+export type Mode = z.infer<typeof mode>;
+
+export const scope = z.enum(['full', 'delta-only']);
+export type Scope = z.infer<typeof scope>;
+
+/** A file that was absent at start has neither hash, and must stay absent. So must anything new under `folder/`. */
+export const lock = z.object({
+  path: z.string(),
+  sha256: z.string().nullable(),
+  /** The blob that git would store, which line-ending conversion leaves the same. */
+  blob: z.string().nullable(),
+  tracked: z.boolean(),
+});
+export type Lock = z.infer<typeof lock>;
+
+export const finding = raisedFinding.extend({
+  id: z.string(),
+  status: z.enum(['open', 'parked', 'fixed', 'withdrawn', 'waived']),
+  origin: z.enum(['reviewer', 'gate', 'scenario', 'blocked-block']),
+  scenario: z.string().optional(),
+  /** The locus that the reviewer proposed. `locus` is what the facts made of it. */
+  proposed: locus,
+  /** Set when the implementer's own word parked it. It holds until `resume` or a restart. */
+  pinned: z.object({ by: z.enum(['semantic-stall', 'blocked-by-invariant']), locus }).nullable(),
+  /** The round that raised it, or null when an earlier session did. */
+  opened: z.int().nullable(),
+  closed: z.int().nullable(),
+  /** The latest word on it, from a ruling or a waiver. */
+  note: z.string(),
+  failed_fixes: z.int(),
+  idle_reviews: z.int(),
+});
+export type Finding = z.infer<typeof finding>;
+
+export const waiver = z.object({ id: z.string(), reason: z.string(), title: z.string() });
+export type Waiver = z.infer<typeof waiver>;
+
+export const scenarioRow = z.object({
+  id: z.string(),
+  /** The id in the plan. It differs from `id` on the rows of an `each` scenario. */
+  scenario: z.string(),
+  covers: z.array(z.string()),
+  /** `missing`: nothing that counts is on record, as for a driven scenario that nobody drove. */
+  result: z.enum(['pass', 'fail', 'blocked', 'missing']),
+  carried: z.boolean(),
+  /** The commit at which the result was captured. */
+  head: z.string().nullable(),
+  evidence: z.string(),
+});
+export type ScenarioRow = z.infer<typeof scenarioRow>;
+
+export const outcome = z.enum(['productive', 'incremental', 'stalled', 'impasse']);
+export type Outcome = z.infer<typeof outcome>;
+
+export const roundRecord = z.object({
+  round: z.int(),
+  outcome,
+  budget: z.enum(['progress', 'discovery']),
+  reviewed: z.boolean(),
+  head: z.string(),
+  content: z.string(),
+  ended_at: z.string(),
+  criteria: z.record(z.string(), criterionStatus),
+  opened: z.array(z.string()),
+  parked: z.array(z.string()),
+  rulings: z.record(z.string(), ruling),
+  scenarios: z.object({ live: z.int(), carried: z.int(), failing: z.int() }),
+  usage: usage.nullable(),
+});
+export type RoundRecord = z.infer<typeof roundRecord>;
+
+export const exitReason = z.enum([
+  'complete',
+  'impasse',
+  'stalled',
+  'budget-exhausted',
+  'reviewer-unavailable',
+  'rejected',
+  'paused',
+  'cancelled',
+]);
+export type ExitReason = z.infer<typeof exitReason>;
+
+export const exit = z.object({
+  reason: exitReason,
+  trigger: z.string(),
+  findings: z.array(z.string()),
+  /** The cause in someone else's words: a reviewer's stderr, the blocked block, the last bounce. */
+  detail: z.string(),
+  /** Fixes that the last summary claimed and no reviewer has seen. */
+  unreviewed: z.array(z.string()),
+});
+export type Exit = z.infer<typeof exit>;
+
+export const reAcceptance = z.object({
+  source_session: z.string().nullable(),
+  inherited_commits: z.array(z.string()),
+  off_loop_commits: z.array(z.string()),
+});
+export type ReAcceptance = z.infer<typeof reAcceptance>;
+
+const budget = z.object({ used: z.int(), limit: z.int() });
+
+/** The part of a session that people read: the frontmatter of `state.md`. */
+export const sessionHeader = z.object({
+  schema: z.literal(1),
+  id: z.string(),
+  mode,
+  lock_semantic: z.enum(['spec', 'attestation']),
+  status: z.enum(['active', 'halted', 'closed']),
+  phase: z.enum(['round', 'finalize']),
+  round: z.int().nonnegative(),
+  started_at: z.string(),
+  /** Null on a detached HEAD. */
+  branch: z.string().nullable(),
+  base: z.string(),
+  start_head: z.string(),
+  head: z.string(),
+  scope,
+  reviewer: reviewerSettings,
+  reviewer_calls: z.int(),
+  budgets: z.object({ progress: budget, discovery: budget }),
+  /** The agent session that the stop hook answers to. */
+  owner: z.string().nullable(),
+  locks: z.array(lock),
+  inherited_delta: z.boolean(),
+  're-acceptance': reAcceptance.nullable(),
+  waiting: z.object({ since: z.string(), reason: z.string() }).nullable(),
+  exit: exit.nullable(),
+});
+
+/** The part of a session that grows. */
+export const sessionLedger = z.object({
+  plan,
+  config,
+  untracked_at_start: z.array(z.string()),
+  /** Whether a finalize phase still lies ahead. */
+  finalize: z.boolean(),
+  lineage: z
+    .object({
+      verdict: z.string().nullable(),
+      reason: z.string(),
+      /** Where the inherited work ends, as the branch now has it. */
+      boundary: z.string(),
+      /** Scenarios that passed when the source ended. */
+      passed: z.array(z.string()),
+      /** The accepted content that a delta-only review starts from. */
+      delta_from: z.string().nullable(),
+    })
+    .nullable(),
+  /** Reviewer calls since the last usable answer. */
+  calls_unanswered: z.int(),
+  bounces: z.object({ in_a_row: z.int(), unchanged: z.int(), fingerprint: z.string(), nudged: z.boolean() }),
+  stalled_rounds: z.int(),
+  last_stop_at: z.string().nullable(),
+  last_review: z
+    .object({
+      head: z.string(),
+      content: z.string(),
+      summary: z.string(),
+      readings: readings.nullable(),
+      /** Whether a claim has already earned this content a second review. */
+      claim_spent: z.boolean(),
+      /** Fingerprint of the driven scenarios' rows that the review saw. */
+      recorded: z.string(),
+    })
+    .nullable(),
+  /** What the operator did since the last review. */
+  operator_notes: z.array(z.string()),
+  lesson_surfaced: z.boolean(),
+  criteria: z.record(z.string(), z.object({ status: criterionStatus, evidence: z.string() })),
+  scenarios: z.array(scenarioRow),
+  waivers: z.array(waiver),
+  next_finding: z.int(),
+  findings: z.array(finding),
+  rounds: z.array(roundRecord),
+});
+
+export const session = sessionHeader.extend(sessionLedger.shape);
+export type Session = z.infer<typeof session>;
