@@ -1,0 +1,117 @@
+import type { Locus } from '../../schemas/review.ts';
+import type { Finding, Session } from '../../schemas/session.ts';
+import { restartLocusIn } from './admission.ts';
+import { areRelated, idsIn, isWithin, shortOfMet, WHOLE_PLAN } from './criteria.ts';
+import { fixableBlockers, idsOf, isBlocker, type Ledger, open, parkedBlockers } from './ledger.ts';
+import { isUnresolved } from './locus.ts';
+import type { Problem } from './problem.ts';
+import { type BlockedBlock, claimed, type Summary } from './summary.ts';
+import { listed } from './text.ts';
+
+/** The findings and criteria that a block names. */
+export function blockedIds({ findings }: BlockedBlock, { plan }: Pick<Session, 'plan'>): string[] {
+  const namesWholePlan = plan.criteria[0]?.id === WHOLE_PLAN && /\bplan\b/i.test(findings);
+  const ids = idsIn(findings);
+  return namesWholePlan && ids.length === 0 ? [WHOLE_PLAN] : ids;
+}
+
+function isNamed(finding: Finding, ids: string[]): boolean {
+  return ids.includes(finding.id);
+}
+
+export function checkBlocked(block: BlockedBlock, file: string, session: Session): Problem[] {
+  const known = [...idsOf(session.findings.filter(isUnresolved)), ...idsOf(session.plan.criteria)];
+  const ids = blockedIds(block, session);
+  const at = { file, line: block.line };
+  const missing = [
+    !block.invariant && 'Invariant: <the rule that stands in the way>',
+    ids.length === 0 && `Findings blocked: <ids, out of ${listed(known, 30)}>`,
+    !block.resolution && 'Canonical resolution: <what the operator should do>',
+  ].filter((field) => field !== false);
+  return [
+    ...missing.map((field) => ({
+      code: 'blocked-incomplete',
+      ...at,
+      message: `The blocked block has no usable "${field.split(':')[0]}".`,
+      fix: `Add "- ${field}", or remove the block if nothing is blocked.`,
+    })),
+    ...ids
+      .filter((id) => !known.includes(id))
+      .map((id) => ({
+        code: 'blocked-unknown-id',
+        ...at,
+        message: `The blocked block names ${id}, which is neither an unresolved finding nor a criterion.`,
+        fix: `Name only these: ${listed(known, 30)}.`,
+      })),
+  ];
+}
+
+/** Work that the block does not excuse. The implementer is told once, and believed the second time. */
+export function checkUntouched(block: BlockedBlock, summary: Summary, session: Session): Problem[] {
+  const ids = blockedIds(block, session);
+  const fixed = claimed(summary, 'fixed');
+  const reached = [
+    ...ids,
+    ...[
+      ...session.findings.filter((finding) => isNamed(finding, [...ids, ...fixed])),
+      ...parkedBlockers(session.findings),
+    ].flatMap(({ criterion }) => criterion ?? []),
+  ];
+  const skipped = claimed(summary, 'not-attempted');
+  const untouched = [
+    ...idsOf(fixableBlockers(session.findings)).filter((id) => skipped.includes(id) && !ids.includes(id)),
+    ...shortOfMet(session).filter(
+      (id) =>
+        id !== WHOLE_PLAN &&
+        session.criteria[id]?.status === 'unmet' &&
+        !reached.some((other) => areRelated(id, other)),
+    ),
+  ];
+  if (untouched.length === 0) return [];
+  return [
+    {
+      code: 'blocked-with-work-left',
+      file: summary.file,
+      line: block.line,
+      message: `The blocked block would halt the loop, but it does not reach ${listed(untouched)}.`,
+      fix: 'Do that work first, or name it in the block. If neither is right, stop again and the loop halts.',
+    },
+  ];
+}
+
+function locusOfBlock({ invariant, resolution }: BlockedBlock, session: Session): Locus {
+  const locked = session.locks.map(({ path }) => path);
+  const named = restartLocusIn(invariant, locked) ?? restartLocusIn(resolution, locked);
+  return named ?? (/\b(?:amend|restart)/i.test(resolution) ? 'requires-plan-amend' : 'requires-external-decision');
+}
+
+/** Parks what the block names, and opens a finding for each named criterion that has none to park. */
+export function parkBlocked(block: BlockedBlock, session: Session): Ledger {
+  const ids = blockedIds(block, session);
+  const locus = locusOfBlock(block, session);
+  const isOnNamed = (finding: Finding, id: string): boolean =>
+    isBlocker(finding) && finding.criterion !== null && isWithin(finding.criterion, id);
+  const standsFor = (finding: Finding, id: string): boolean =>
+    isOnNamed(finding, id) && (finding.status === 'parked' || isNamed(finding, ids));
+  const account = `Invariant: ${block.invariant}\nResolution: ${block.resolution}`;
+  const bare = session.plan.criteria.filter(
+    ({ id }) => ids.includes(id) && !session.findings.some((finding) => standsFor(finding, id)),
+  );
+  const ledger = open(
+    session,
+    bare.map(({ id, text }) => ({
+      title: `${id} is blocked by ${block.invariant}`,
+      detail: `${text}\n\n${account}`,
+      severity: 'major',
+      locus,
+      criterion: id,
+      fix_paths: [],
+    })),
+    'blocked-block',
+    session.round,
+  );
+  const findings = ledger.findings.map((finding): Finding => {
+    return isNamed(finding, ids) ? { ...finding, pinned: { by: 'blocked-by-invariant', locus } } : finding;
+  });
+  return { ...ledger, findings };
+}
