@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import type { Change } from '../../schemas/receipt.ts';
+import { git, gitFailure, type Repo, records, tryGit } from './repo.ts';
+
+/** Receipts describe content, so they cannot be part of it. */
+export const RECEIPTS_DIR = '.rlcr/receipts';
+export const CONTENT_ONLY = ['--', '.', `:(exclude)${RECEIPTS_DIR}`];
+
+export function isContent(path: string): boolean {
+  return path !== RECEIPTS_DIR && !path.startsWith(`${RECEIPTS_DIR}/`);
+}
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  path: string;
+}
+
+export async function listTree(repo: Repo, rev: string, paths: string[], flags: '-r'[] = []): Promise<TreeEntry[]> {
+  const output = await git(repo, ['--literal-pathspecs', 'ls-tree', '-z', ...flags, rev, '--', ...paths]);
+  return records(output, '\0').map((record) => {
+    const tab = record.indexOf('\t');
+    const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
+    return { mode, id, path: record.slice(tab + 1) };
+  });
+}
+
+/** The root's entries, with `.rlcr/` and the given folders opened up. */
+export async function outline(repo: Repo, rev: string, folders: string[] = []): Promise<TreeEntry[]> {
+  const entries = await listTree(repo, rev, ['.', '.rlcr/', ...folders.map((folder) => `${folder}/`)]);
+  return entries.filter(({ path }) => isContent(path));
+}
+
+/** Git has already hashed every folder, so this costs the same in a repository of any size. */
+export async function contentDigest(repo: Repo, rev: string): Promise<string> {
+  const entries = await outline(repo, rev);
+  return sha256(entries.map(({ mode, id, path }) => `${mode} ${id} ${path}\0`).join(''));
+}
+
+/** Reads git's `--raw -z` output. */
+export function parseChanges(raw: string): Change[] {
+  const side = (mode = '', id = ''): string | null => (/^0+$/.test(mode) ? null : `${mode} ${id}`);
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode, newMode, oldId, newId, path = '']) => ({
+      path,
+      before: side(oldMode, oldId),
+      after: side(newMode, newId),
+    }),
+  );
+}
+
+export async function changesBetween(repo: Repo, from: string, to: string): Promise<Change[]> {
+  return parseChanges(await git(repo, ['diff-tree', '-r', '-z', '--no-renames', from, to, ...CONTENT_ONLY]));
+}
+
+export async function changedPaths(repo: Repo, from: string, to: string): Promise<string[]> {
+  return (await changesBetween(repo, from, to)).map(({ path }) => path);
+}
+
+/** Plumbing, so that no user setting for colour, prefixes or external diffs changes what a reviewer sees. */
+export function patchBetween(repo: Repo, from: string, to: string): Promise<string> {
+  return git(repo, ['-c', 'core.quotePath=false', 'diff-tree', '-p', '-M', from, to, ...CONTENT_ONLY]);
+}
+
+export async function emptyTree(repo: Repo): Promise<string> {
+  return (await git(repo, ['hash-object', '-t', 'tree', '/dev/null'])).trim();
+}
+
+export async function readBlob(repo: Repo, id: string): Promise<Buffer> {
+  const args = ['cat-file', 'blob', id];
+  const result = await tryGit(repo, args);
+  if (result.code !== 0) throw gitFailure(args, result);
+  return result.stdout;
+}

@@ -1,0 +1,98 @@
+import type { Nodes, Root } from 'mdast';
+import { parseMarkdown } from './parse.ts';
+
+/** A leaf of the markdown tree with its formatting gone, so that bullet style and bold labels change nothing. */
+export interface Block {
+  kind: 'heading' | 'paragraph' | 'item' | 'row' | 'code' | 'frontmatter';
+  /** Table cells are joined by ` | `. Comments are left out. */
+  text: string;
+  line: number;
+  /** A heading's level, or how deep in lists any other block stands. */
+  depth: number;
+  /** A code fence's language. */
+  lang: string;
+  quoted: boolean;
+  /** Lines on which a `<!-- fill: … -->` mark starts. */
+  marks: number[];
+}
+
+/** A line in bold serves as a heading, below every real one. */
+export const BOLD_HEADING = 7;
+
+function lineOf(node: Nodes): number {
+  return node.position?.start.line ?? 1;
+}
+
+export function textOf(node: Nodes): string {
+  if (node.type === 'html') return node.value.replace(/<!--[\s\S]*?(?:-->|$)/g, '');
+  if (node.type === 'break') return '\n';
+  if ('value' in node) return node.value;
+  if (node.type === 'image') return node.alt ?? '';
+  return 'children' in node ? node.children.map(textOf).join(node.type === 'tableRow' ? ' | ' : '') : '';
+}
+
+function marksIn(node: Nodes): number[] {
+  if (node.type !== 'html') return 'children' in node ? node.children.flatMap(marksIn) : [];
+  return node.value.split('\n').flatMap((line, at) => (/<!--\s*fill\s*[:：]/i.test(line) ? lineOf(node) + at : []));
+}
+
+function isBoldLine(node: Nodes): boolean {
+  if (node.type !== 'paragraph') return false;
+  const [first, ...rest] = node.children;
+  return first?.type === 'strong' && rest.every((child) => /^\s*[:：]?\s*$/.test(textOf(child)));
+}
+
+function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolean): Block[] {
+  const leaf = (kind: Block['kind'], more: Partial<Block> = {}): Block[] => {
+    const text = textOf(node).replace(/\r\n?/g, '\n');
+    return [{ kind, text: text.trimEnd(), line: lineOf(node), depth, lang: '', quoted, marks: marksIn(node), ...more }];
+  };
+  switch (node.type) {
+    case 'yaml':
+      return leaf('frontmatter');
+    case 'code':
+      return leaf('code', { lang: node.lang?.toLowerCase() ?? '' });
+    case 'heading':
+      return leaf('heading', { depth: node.depth });
+    case 'tableRow':
+      return leaf('row');
+    case 'paragraph':
+    case 'html':
+      if (depth === 0 && isBoldLine(node)) return leaf('heading', { depth: BOLD_HEADING });
+      return leaf(opensItem ? 'item' : 'paragraph');
+    case 'listItem':
+      return node.children.flatMap((child, at) => leavesOf(child, depth + 1, quoted, at === 0));
+    default:
+      if (!('children' in node)) return [];
+      return node.children.flatMap((child) => leavesOf(child, depth, quoted || node.type === 'blockquote', false));
+  }
+}
+
+export function blocksOf(root: Root): Block[] {
+  return leavesOf(root, 0, false, false);
+}
+
+export function parseBlocks(text: string, file: string): Block[] {
+  return blocksOf(parseMarkdown(text, file));
+}
+
+export function isYamlFence({ kind, lang, quoted }: Block): boolean {
+  return kind === 'code' && !quoted && (lang === 'yaml' || lang === 'yml');
+}
+
+/** What the writer says in their own voice: nothing quoted, fenced or commented out. */
+export function isProse({ kind, quoted, text }: Block): boolean {
+  return kind !== 'code' && kind !== 'frontmatter' && !quoted && text.trim() !== '';
+}
+
+/** The prose, a line at a time. */
+export function linesOf(blocks: Block[]): Block[] {
+  return blocks.filter(isProse).flatMap((block) =>
+    block.text.split('\n').map((text, at) => ({
+      ...block,
+      kind: at > 0 ? 'paragraph' : block.kind,
+      text: text.trim().replace(/^[•·‣◦]\s*/, ''),
+      line: block.line + at,
+    })),
+  );
+}

@@ -1,0 +1,76 @@
+import { type Block, linesOf } from './blocks.ts';
+
+export interface Part {
+  name: string;
+  heading: Block;
+  body: Block[];
+}
+
+/** A heading or label as plain lower-case words: no numbering, punctuation or aside in brackets. */
+export function wordsOf(label: string): string {
+  return label
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/(?<=\S)\s*\([^()]*\)\W*$/, '')
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .replace(/^ ?(?:(?:part|section|step) )?(?:\d+ |[ivx]+ )*/, '')
+    .trim();
+}
+
+/** Each name, with the other headings or labels that mean it, as `wordsOf` gives them. */
+export type Spellings = Record<string, string[]>;
+
+function nameOf(label: string, spellings: Spellings): string | undefined {
+  if (label.length > 100) return undefined;
+  const words = wordsOf(label);
+  return Object.keys(spellings).find((name) => wordsOf(name) === words || spellings[name]?.includes(words));
+}
+
+/** The known sections. Each runs to the next known heading, or to any heading that is not below its own. */
+export function partsOf(blocks: Block[], spellings: Spellings): Part[] {
+  const parts: Part[] = [];
+  let current: Part | undefined;
+  for (const block of blocks) {
+    if (block.kind === 'heading' && !block.quoted) {
+      const name = nameOf(block.text, spellings);
+      if (name) {
+        current = { name, heading: block, body: [] };
+        parts.push(current);
+        continue;
+      }
+      if (current && block.depth <= current.heading.depth) current = undefined;
+    }
+    current?.body.push(block);
+  }
+  return parts;
+}
+
+export interface Field {
+  value: string;
+  line: number;
+}
+
+/** `Label: value` lines. A value runs on, over nested bullets too, until the next known label. */
+export function fieldsOf(blocks: Block[], spellings: Spellings): Map<string, Field> {
+  const fields = new Map<string, Field>();
+  let current: Field | undefined;
+  for (const { text, line } of linesOf(blocks)) {
+    const [label = '', ...rest] = text.split(/([:：|])/);
+    const name = nameOf(label, spellings);
+    if (name) {
+      current = fields.get(name) ?? { value: '', line };
+      fields.set(name, current);
+    }
+    const value = name ? rest.slice(1).join('') : text;
+    if (current) current.value = `${current.value}\n${value.trim()}`.trim();
+  }
+  return fields;
+}
+
+/** "None", "n/a", "无" and the like: a section that is there only to say that it has nothing. */
+export function saysNothing(text: string): boolean {
+  const opening = text.normalize('NFKC').replace(/^[^\p{L}\p{N}]+/u, '');
+  return /^(?:$|(?:none|nothing|nil|null|false|n\/?a|not (?:applicable|blocked))\b|no\W*$|no (?:\w+ )?(?:block|invariant|finding|lesson|gate)|(?:无|没有|暂无)(?![\p{L}]))/iu.test(
+    opening,
+  );
+}

@@ -1,0 +1,24 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { quote } from '../loop/text.ts';
+
+/** Found by the package's own name, so that it is the same from the sources and from the bundle. */
+export const PACKAGE_ROOT = fileURLToPath(new URL('.', import.meta.resolve('rlcr-check/package.json')));
+export const CLI_PATH = join(PACKAGE_ROOT, 'dist/cli.js');
+
+function pathFolders(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+}
+
+export function findOnPath(program: string, folders = pathFolders()): string | undefined {
+  return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
+}
+
+/** How a person calls this installation from a shell at the repository root. */
+export function cliCommand(root: string): string {
+  if (existsSync(join(root, 'node_modules/.bin/rlcr-check'))) return 'npx rlcr-check';
+  // npm and husky put these folders on PATH for one command only.
+  const lasting = pathFolders().filter((folder) => !folder.endsWith('node_modules/.bin'));
+  return findOnPath('rlcr-check', lasting) ? 'rlcr-check' : `${quote(process.execPath)} ${quote(CLI_PATH)}`;
+}

@@ -1,0 +1,79 @@
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { Refusal } from '../loop/problem.ts';
+import { MAX_BYTES, tooLarge } from '../markdown/limits.ts';
+
+/** Runs a read, giving null where there is no such file. */
+export function ifPresent<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return null;
+    throw error;
+  }
+}
+
+export function decode(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    const message = 'The file is not UTF-8 text. It may be UTF-16 or a Windows code page.';
+    throw new Refusal({ code: 'not-utf8', file, message, fix: 'Save it as UTF-8.' });
+  }
+}
+
+export function readBytes(root: string, file: string): Buffer | null {
+  return ifPresent(() => readFileSync(resolve(root, file)));
+}
+
+/** Reads a file that the tool wrote, of any size. */
+export function readText(root: string, file: string): string | null {
+  const bytes = readBytes(root, file);
+  return bytes && decode(bytes, file);
+}
+
+/** Reads a file that a person or an agent wrote, within the size limit. */
+export function readAuthored(root: string, file: string): string | null {
+  const size = ifPresent(() => statSync(resolve(root, file)).size) ?? 0;
+  if (size > MAX_BYTES) throw tooLarge(file, size);
+  return readText(root, file);
+}
+
+export function listDir(root: string, dir: string): string[] {
+  return (ifPresent(() => readdirSync(resolve(root, dir))) ?? []).sort();
+}
+
+/** Every file under a folder, as paths from the root. */
+export function filesUnder(root: string, dir: string): string[] {
+  const entries = ifPresent(() => readdirSync(resolve(root, dir), { recursive: true, withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => !entry.isDirectory())
+    .map((entry) => relative(root, join(entry.parentPath, entry.name)));
+}
+
+/** Replaces a file in one step, making its folder if need be. */
+export function write(root: string, file: string, content: string | Uint8Array, mode?: number): void {
+  writeFileSync(resolve(root, file), content, { mode, chown: false });
+}
+
+export function append(root: string, file: string, text: string): void {
+  mkdirSync(dirname(resolve(root, file)), { recursive: true });
+  appendFileSync(resolve(root, file), text);
+}
+
+function realPath(path: string): string {
+  return ifPresent(() => realpathSync.native(path)) ?? join(realPath(dirname(path)), basename(path));
+}
+
+/** A path that the user typed, as a path from the root. Links are followed, and may not lead out. */
+export function insideRepository(root: string, cwd: string, typed: string): string {
+  const path = relative(root, realPath(resolve(cwd, typed)));
+  if (path !== '' && path !== '..' && !path.startsWith('../') && !isAbsolute(path)) return path;
+  throw new Refusal({
+    code: 'outside-repository',
+    file: typed,
+    message: 'The path does not lead to a file inside the repository.',
+    fix: 'Copy the file into the repository. It need not be tracked.',
+  });
+}

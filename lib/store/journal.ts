@@ -1,0 +1,50 @@
+import { type JournalEntry, journalEntry } from '../../schemas/journal.ts';
+import { type Problem, problemsOf } from '../loop/problem.ts';
+import { oneLine, quote } from '../loop/text.ts';
+import { parseJson } from './data.ts';
+import { append, listDir, readBytes, write } from './files.ts';
+import { sharedDir } from './layout.ts';
+
+/** A file to a session, so that a stop touches only its own and one bad file spoils no other. */
+function journalDir(commonDir: string): string {
+  return `${sharedDir(commonDir)}/journal`;
+}
+
+export function readEntry(commonDir: string, id: string): JournalEntry | null {
+  const file = `${journalDir(commonDir)}/${id}.json`;
+  const bytes = readBytes(commonDir, file);
+  const fix = `The journal entry is corrupt. If none of that session's work is still unreviewed: rm ${quote(file)}`;
+  return bytes && parseJson(bytes.toString(), journalEntry, { file, code: 'journal-corrupt', fix });
+}
+
+export interface Journal {
+  /** Newest first. */
+  entries: JournalEntry[];
+  unreadable: Problem[];
+}
+
+export function readJournal(commonDir: string): Journal {
+  const journal: Journal = { entries: [], unreadable: [] };
+  for (const name of listDir(commonDir, journalDir(commonDir)).reverse()) {
+    try {
+      const entry = name.endsWith('.json') ? readEntry(commonDir, name.slice(0, -'.json'.length)) : null;
+      if (entry) journal.entries.push(entry);
+    } catch (error) {
+      journal.unreadable.push(...problemsOf(error).slice(0, 1));
+    }
+  }
+  return journal;
+}
+
+export function writeEntry(commonDir: string, entry: JournalEntry): void {
+  write(journalDir(commonDir), `${entry.id}.json`, `${JSON.stringify(entry)}\n`);
+}
+
+export function overridesLog(commonDir: string): string {
+  return `${sharedDir(commonDir)}/overrides.jsonl`;
+}
+
+export function logOverride(commonDir: string, override: { remote: string; updates: string[]; reason: string }): void {
+  const record = { schema: 1, at: new Date().toISOString(), ...override, reason: oneLine(override.reason) };
+  append(commonDir, overridesLog(commonDir), `${JSON.stringify(record)}\n`);
+}

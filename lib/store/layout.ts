@@ -1,0 +1,56 @@
+/** Where everything is kept. Paths are relative to the work tree unless a function takes `commonDir`. */
+
+export const CONFIG_FILE = '.rlcr/config.yaml';
+export const TEMPLATES_DIR = '.rlcr/templates';
+export const SESSIONS_DIR = '.rlcr/sessions';
+export const QA_DIR = '.rlcr/qa';
+export const LESSONS_FILE = '.rlcr/lessons.md';
+/** Exists while a session is open. The shell shims test for it by this name. */
+export const POINTER_FILE = `${SESSIONS_DIR}/open.json`;
+
+/** What must never be committed. */
+export const PRIVATE_PATHS = [SESSIONS_DIR, QA_DIR, LESSONS_FILE];
+
+export type RoundFile = 'prompt' | 'contract' | 'summary' | 'review-prompt' | 'review-result';
+
+export function sessionDir(id: string): string {
+  return `${SESSIONS_DIR}/${id}`;
+}
+
+export function sessionFile(id: string, name: string): string {
+  return `${sessionDir(id)}/${name}`;
+}
+
+export function roundFile({ id, round }: { id: string; round: number }, kind: RoundFile): string {
+  return sessionFile(id, `round-${round}-${kind}.md`);
+}
+
+export function finalizeFile(id: string, kind: 'prompt' | 'summary'): string {
+  return sessionFile(id, `finalize-${kind}.md`);
+}
+
+export function promptFile(session: { id: string; round: number; phase: string }): string {
+  return session.phase === 'finalize' ? finalizeFile(session.id, 'prompt') : roundFile(session, 'prompt');
+}
+
+export function exitReasonFile(id: string): string {
+  return sessionFile(id, 'exit-reason.md');
+}
+
+export function lineageStubFile(id: string): string {
+  return sessionFile(id, 'lineage-stub.md');
+}
+
+/** The bytes that a locked file had at start. */
+export function snapshotFile({ id, plan }: { id: string; plan: { path: string } }, path: string): string {
+  return sessionFile(id, path === plan.path ? 'plan.md' : `locked/${path}`);
+}
+
+export function sidecarOf(planPath: string): string {
+  return `${planPath.replace(/\.(?:md|markdown|txt)$/i, '')}.qa.md`;
+}
+
+/** The hooks and the journal, out of reach of `git clean`. */
+export function sharedDir(commonDir: string): string {
+  return `${commonDir}/rlcr`;
+}
