@@ -1,0 +1,13 @@
+import { openRepo } from '../../git/repo.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { statusOf } from '../../report/status-json.ts';
+import { describeEnding } from '../../report/step.ts';
+import { pause } from '../../session/operator.ts';
+import { reporting } from '../options.ts';
+import { type Printing, reply } from '../output.ts';
+
+export const command = reporting('pause', 'Let the agent stop; the locks stay').action(async (options: Printing) => {
+  const repo = await openRepo(process.cwd());
+  const session = await pause(repo);
+  reply(options, { text: describeEnding(repo.root, session), data: statusOf(session, cliCommand(repo.root)) });
+});

@@ -1,0 +1,70 @@
+import { Option } from 'commander';
+import { type Mode, mode, type Scope, type Session, scope } from '../../../schemas/session.ts';
+import { areGatesLive } from '../../gates/install.ts';
+import { openRepo, type Repo } from '../../git/repo.ts';
+import { callingAgent } from '../../hosts/agent.ts';
+import { oneLine } from '../../loop/text.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { start } from '../../session/start.ts';
+import { insideRepository } from '../../store/files.ts';
+import { type ReviewerFlags, reporting, reviewerChoice, someText, wholeNumber, withReviewerFlags } from '../options.ts';
+import { type Printing, warn } from '../output.ts';
+import { carryOn } from '../step.ts';
+
+interface Flags extends Printing, ReviewerFlags {
+  mode: Mode;
+  scope: Scope;
+  from?: string;
+  reason?: string;
+  base?: string;
+  lock?: string[];
+  maxRounds?: number;
+  finalize: boolean;
+}
+
+async function announce(
+  repo: Repo,
+  { id, mode, reviewer, plan, 're-acceptance': inherited }: Session,
+): Promise<string> {
+  const commands = plan.scenarios.flatMap((scenario) =>
+    scenario.run ? `  ${oneLine(`${scenario.id}: ${scenario.run}`)}` : [],
+  );
+  return [
+    `Session ${id}: ${mode}, reviewed by ${oneLine(reviewer.command ?? reviewer.name)}.`,
+    ...(inherited?.source_session ? [`It goes on from session ${oneLine(inherited.source_session)}.`] : []),
+    ...(commands.length > 0
+      ? ["Each review first runs these commands, outside any agent's sandbox:", ...commands]
+      : []),
+    ...((await areGatesLive(repo))
+      ? []
+      : [`The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`]),
+    '',
+  ].join('\n');
+}
+
+export const command = withReviewerFlags(
+  reporting('start', 'Open a session on a plan, and print the first prompt')
+    .argument('<plan>', 'a markdown file, tracked or not')
+    .addOption(new Option('--mode <mode>', 'the kind of session').choices(mode.options).default('implementation'))
+    .option('--from <id or dir>', 'the session to go on from', someText)
+    .addOption(new Option('--scope <scope>', 'how much is verified again').choices(scope.options).default('full'))
+    .option('--reason <text>', 'why a new session is needed', someText)
+    .option('--base <rev>', 'where the reviewed range starts', someText)
+    .option('--lock <path...>', 'more files or folders to lock')
+    .option('--max-rounds <n>', 'the progress budget', wholeNumber)
+    .option('--no-finalize', 'end at acceptance'),
+).action(async (plan: string, flags: Flags) => {
+  const cwd = process.cwd();
+  const repo = await openRepo(cwd);
+  const session = await start(repo, {
+    ...flags,
+    plan: insideRepository(repo.root, cwd, plan),
+    locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
+    reviewer: reviewerChoice(flags),
+    owner: callingAgent(),
+  });
+  const announcement = await announce(repo, session);
+  if (flags.json) warn(announcement);
+  else process.stdout.write(`${announcement}\n`);
+  await carryOn(repo, session, flags);
+});

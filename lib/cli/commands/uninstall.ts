@@ -1,0 +1,19 @@
+import { uninstallGates } from '../../gates/install.ts';
+import { openRepo } from '../../git/repo.ts';
+import { removeUneditedConfig } from '../../store/config.ts';
+import { CONFIG_FILE } from '../../store/layout.ts';
+import { reporting } from '../options.ts';
+import { type Printing, reply } from '../output.ts';
+
+export const command = reporting('uninstall', 'Undo init; sessions, receipts and an edited config are kept').action(
+  async (options: Printing) => {
+    const repo = await openRepo(process.cwd());
+    await uninstallGates(repo);
+    const files = removeUneditedConfig(repo.root) ? [CONFIG_FILE] : [];
+    const lines = [
+      'The gates are removed, and git runs your earlier hooks directly again.',
+      ...files.map((file) => `Removed ${file}.`),
+    ];
+    reply(options, { text: lines.join('\n'), data: { files } });
+  },
+);

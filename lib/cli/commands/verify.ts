@@ -1,0 +1,16 @@
+import { verify } from '../../gates/verify.ts';
+import { openRepo } from '../../git/repo.ts';
+import { short } from '../../loop/text.ts';
+import { formatProblems } from '../../report/problems.ts';
+import { reporting } from '../options.ts';
+import { EXIT, type Printing, reply } from '../output.ts';
+
+export const command = reporting('verify', 'For CI: does a committed receipt cover this content?')
+  .argument('[rev]', 'the commit to verify', 'HEAD')
+  .action(async (rev: string, options: Printing) => {
+    const result = await verify(await openRepo(process.cwd()), rev);
+    const text = result.covered
+      ? `${short(result.commit)} is covered by ${result.receipt} (${result.match}).`
+      : formatProblems(result.problems);
+    reply(options, { text, data: result, code: result.covered ? EXIT.ok : EXIT.unfinished });
+  });

@@ -1,0 +1,53 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { Refusal } from '../loop/problem.ts';
+
+/** Each is loaded only when it runs or is listed. */
+const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  check: () => import('./commands/check.ts'),
+  init: () => import('./commands/init.ts'),
+  uninstall: () => import('./commands/uninstall.ts'),
+  start: () => import('./commands/start.ts'),
+  next: () => import('./commands/next.ts'),
+  status: () => import('./commands/status.ts'),
+  log: () => import('./commands/log.ts'),
+  cancel: () => import('./commands/cancel.ts'),
+  pause: () => import('./commands/pause.ts'),
+  resume: () => import('./commands/resume.ts'),
+  waive: () => import('./commands/waive.ts'),
+  verify: () => import('./commands/verify.ts'),
+};
+
+/** Usage errors become refusals, so that they print and exit like every other problem. */
+function throwOnMisuse(command: Command, path: string): void {
+  command.configureOutput({ outputError: () => {} }).exitOverride((error) => {
+    if (error.exitCode === 0) throw error;
+    const message = error.code === 'commander.help' ? 'A command is missing.' : error.message.replace(/^error: /, '');
+    throw new Refusal({ code: 'usage', message, fix: `See: ${path} --help` });
+  });
+  for (const child of command.commands) throwOnMisuse(child, `${path} ${child.name()}`);
+}
+
+export async function runProgram(argv: string[]): Promise<void> {
+  const isBare = argv.every((arg) => arg === '--json');
+  const args = isBare ? ['check', ...argv] : argv;
+  const program = new Command('rlcr-check')
+    .description('Controller and git gate for implementer and reviewer loops. With no command, runs check.')
+    .version(manifest.version)
+    .enablePositionalOptions();
+  const named = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS))
+    program.addCommand((await load()).command);
+  program
+    .command('hook')
+    .description('What the installed hooks call')
+    .argument('<name>', 'pre-commit, pre-push, stop, pre-tool or session-start')
+    .option('--host <name>', 'claude, codex or gemini');
+  throwOnMisuse(program, 'rlcr-check');
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    // Help and the version end this way too.
+    if (!(error instanceof CommanderError)) throw error;
+  }
+}

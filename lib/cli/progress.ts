@@ -1,0 +1,27 @@
+/** Runs long work with a spinner on a terminal, and in silence anywhere else. */
+export async function withProgress<Value>(
+  work: (onProgress?: (activity: string) => void) => Promise<Value>,
+): Promise<Value> {
+  if (!process.stderr.isTTY) return work();
+  const [{ default: createSpinner }, { oneLine }] = await Promise.all([
+    import('yocto-spinner'),
+    import('../loop/text.ts'),
+  ]);
+  const spinner = createSpinner({ stream: process.stderr });
+  const startedAt = Date.now();
+  let activity = '';
+  const show = (): void => {
+    spinner.text = `${activity} (${Math.round((Date.now() - startedAt) / 1000)} s)`;
+  };
+  const clock = setInterval(show, 1000);
+  try {
+    return await work((next) => {
+      activity = oneLine(next, 100);
+      show();
+      if (!spinner.isSpinning) spinner.start();
+    });
+  } finally {
+    clearInterval(clock);
+    spinner.stop();
+  }
+}

@@ -1,0 +1,141 @@
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import { hasImplementer } from '../loop/archetypes.ts';
+import type { Problem } from '../loop/problem.ts';
+import { endBlocked, endReviewed, endUnchanged, type Submission } from '../loop/round.ts';
+import { bounce, end, wait } from '../loop/transitions.ts';
+import { tryAcquire } from '../store/mutex.ts';
+import { pointedSessionId, readSession } from '../store/state.ts';
+import { announceHalt } from './ending.ts';
+import { type Inspection, inspect } from './inspect.ts';
+import type { Files } from './render.ts';
+import { type OnProgress, obtainReview, underReview } from './review.ts';
+import { lessonFile, reviewResultFile } from './round-files.ts';
+import { Overtaken, stopMutex, Turn } from './turn.ts';
+
+export interface Stop {
+  /** The agent session that is stopping. A person or a script gives none, and is never turned away. */
+  agent?: string;
+  /** Background work that the host says is still running. */
+  background?: string | null;
+  /** When this stop was asked for, in milliseconds. One that another stop has answered since is a duplicate. */
+  askedAt?: number;
+  onProgress?: OnProgress;
+}
+
+export type Step =
+  | { kind: 'no-session' }
+  /** Another stop is running, or has just answered the same event. */
+  | { kind: 'busy' }
+  /** Nothing was done: the session is another agent's, was already halted, or was changed by the operator meanwhile. */
+  | { kind: 'foreign' | 'inactive'; session: Session }
+  | { kind: 'waiting' | 'opened'; session: Session }
+  | { kind: 'bounced'; session: Session; problems: Problem[] }
+  | { kind: 'ended'; session: Session; warning: string | null };
+
+interface Decision {
+  session: Session;
+  files?: Files;
+  problems?: Problem[];
+}
+
+function voided(session: Session): Decision {
+  return { session: end(session, { reason: 'rejected', trigger: 'content-changed' }) };
+}
+
+async function withLesson(
+  repo: Repo,
+  before: Session,
+  submission: Submission,
+  { session, files }: Decision,
+): Promise<Decision> {
+  return { session, files: { ...files, ...(await lessonFile(repo, before, submission)) } };
+}
+
+async function review(
+  turn: Turn,
+  ready: Extract<Inspection, { action: 'review' }>,
+  stop: Stop,
+  retried: boolean,
+): Promise<Decision> {
+  const obtained = await obtainReview(turn, ready, stop.onProgress);
+  const { reviewer_calls, calls_unanswered } = turn.session;
+  const session = { ...ready.session, reviewer_calls, calls_unanswered };
+  if (obtained.kind === 'review') {
+    const submission = { ...ready.submission, now: new Date().toISOString() };
+    const after = endReviewed({ ...underReview(session), phase: 'round' }, submission, obtained);
+    return withLesson(turn.repo, session, submission, {
+      session: after,
+      files: reviewResultFile(turn.repo, after, obtained.review),
+    });
+  }
+  if (obtained.kind === 'content-changed') {
+    if (!hasImplementer(session.mode)) return voided(session);
+    // The second try is of the tree as it now is, which may well bounce instead.
+    if (!retried) return decide(turn, stop, true);
+  }
+  return { session: end(session, { reason: 'reviewer-unavailable', trigger: obtained.kind, detail: obtained.cause }) };
+}
+
+async function decide(turn: Turn, stop: Stop, retried = false): Promise<Decision> {
+  const found = await inspect(turn.repo, turn.session, stop.background);
+  const { session } = found;
+  switch (found.action) {
+    case 'wait':
+      return { session: wait(session, found.reason, new Date().toISOString()) };
+    case 'bounce':
+      return { session: bounce(session, found.problems, found.fingerprint), problems: found.problems };
+    case 'void':
+      return voided(session);
+    case 'complete':
+      return { session: end({ ...session, head: found.submission.head }, { reason: 'complete', trigger: 'accepted' }) };
+    case 'halt-blocked':
+      return withLesson(turn.repo, session, found.submission, {
+        session: endBlocked(session, found.submission, found.block),
+      });
+    case 'count-unchanged':
+      return withLesson(turn.repo, session, found.submission, { session: endUnchanged(session, found.submission) });
+    case 'review':
+      return review(turn, found, stop, retried);
+  }
+}
+
+function isDuplicate({ last_stop_at }: Session, askedAt: number | undefined): boolean {
+  const answeredAt = Date.parse(last_stop_at ?? '');
+  return askedAt !== undefined && askedAt < answeredAt && answeredAt <= Date.now();
+}
+
+async function takeTurn(turn: Turn, stop: Stop): Promise<Step> {
+  if (stop.agent && turn.session.owner && stop.agent !== turn.session.owner)
+    return { kind: 'foreign', session: turn.session };
+  if (isDuplicate(turn.session, stop.askedAt)) return { kind: 'busy' };
+  if (turn.session.status !== 'active') return { kind: 'inactive', session: turn.session };
+
+  const { files, problems, ...decided } = await decide(turn, stop);
+  const session = {
+    ...decided.session,
+    owner: decided.session.owner ?? (stop.agent || null),
+    last_stop_at: new Date().toISOString(),
+  };
+  await turn.save(session, files);
+  if (session.exit) return { kind: 'ended', session, warning: await announceHalt(turn.repo, session) };
+  if (problems) return { kind: 'bounced', session, problems };
+  return { kind: session.waiting ? 'waiting' : 'opened', session };
+}
+
+/** Ends the round: what the stop hook and `next` both do. */
+export async function advance(repo: Repo, stop: Stop = {}): Promise<Step> {
+  const id = pointedSessionId(repo.root);
+  if (id === null) return { kind: 'no-session' };
+  const release = tryAcquire(stopMutex(repo));
+  if (!release) return { kind: 'busy' };
+  try {
+    const turn = await Turn.begin(repo);
+    return turn ? await takeTurn(turn, stop) : { kind: 'no-session' };
+  } catch (error) {
+    if (error instanceof Overtaken) return { kind: 'inactive', session: readSession(repo.root, id) };
+    throw error;
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,121 @@
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ExitReasonFile } from '../../schemas/exit-reason.ts';
+import type { JournalEntry } from '../../schemas/journal.ts';
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import * as rules from '../loop/operator.ts';
+import { problemsOf, Refusal } from '../loop/problem.ts';
+import { quote, quotePath } from '../loop/text.ts';
+import { cliCommand } from '../process/installation.ts';
+import { chooseReviewer, type ReviewerChoice } from '../reviewers/choose.ts';
+import { withFrontmatter } from '../store/data.ts';
+import { ifPresent, write } from '../store/files.ts';
+import { readJournal, writeEntry } from '../store/journal.ts';
+import { exitReasonFile, sessionFile } from '../store/layout.ts';
+import { isHeld } from '../store/mutex.ts';
+import { pointedSessionId, readOpenSession, removePointer, stateFile } from '../store/state.ts';
+import { templates } from '../store/templates.ts';
+import { workSoFar } from '../store/work.ts';
+import { publish } from './publish.ts';
+import { stopMutex, whileWriting } from './turn.ts';
+
+export function noSession(root: string): Refusal {
+  return new Refusal({
+    code: 'no-session',
+    message: 'No session is open here.',
+    fix: `Open one with: ${cliCommand(root)} start <plan>`,
+  });
+}
+
+async function change(repo: Repo, rule: (session: Session) => Session): Promise<Session> {
+  if (pointedSessionId(repo.root) === null) throw noSession(repo.root);
+  return whileWriting(repo, async () => {
+    const before = readOpenSession(repo.root);
+    if (!before) throw noSession(repo.root);
+    const after = rule(before);
+    if (after !== before) await publish(repo, before, after);
+    return after;
+  });
+}
+
+/** Only `cancel` and `pause` may throw away a review that is under way. */
+function refuseDuringReview(repo: Repo, session: Session): void {
+  if (session.status !== 'active' || !isHeld(stopMutex(repo))) return;
+  const fix = `Wait for it, or end it with: ${cliCommand(repo.root)} pause`;
+  throw new Refusal({ code: 'busy', message: 'A review is under way.', fix });
+}
+
+export function pause(repo: Repo): Promise<Session> {
+  return change(repo, (session) => (session.status === 'active' ? rules.pause(session) : session));
+}
+
+export interface ResumeOptions {
+  note?: string;
+  rounds?: number;
+  reviewer: ReviewerChoice;
+  owner: string | null;
+}
+
+/** On an active session this hands it to the caller, which is how a new chat adopts a loop. */
+export function resume(repo: Repo, options: ResumeOptions): Promise<Session> {
+  return change(repo, (session) => {
+    refuseDuringReview(repo, session);
+    const reviewer = chooseReviewer([options.reviewer, session.reviewer, session.config.reviewer], session.plan);
+    return { ...rules.resume(session, options), reviewer, owner: options.owner };
+  });
+}
+
+export function waive(repo: Repo, ids: string[], reason: string): Promise<Session> {
+  return change(repo, (session) => {
+    refuseDuringReview(repo, session);
+    return rules.waive(session, ids, reason);
+  });
+}
+
+/** Closes the journal's entries for this work tree. Call it only when their session has no readable state. */
+export async function closeAbandoned(repo: Repo, entries: JournalEntry[]): Promise<JournalEntry[]> {
+  const close = async (entry: JournalEntry): Promise<JournalEntry> => {
+    const isElsewhere = entry.work_tree !== repo.root && existsSync(join(entry.work_tree, stateFile(entry.id)));
+    if (!entry.open || isElsewhere) return entry;
+    const closed = { ...entry, ...(await workSoFar(repo, entry)), open: false, verdict: entry.verdict ?? 'cancelled' };
+    writeEntry(repo.commonDir, closed);
+    return closed;
+  };
+  return Promise.all(entries.map(close));
+}
+
+/** Closes a session whose state cannot be read, and keeps what is left of that file under another name. */
+async function cancelUnreadable(repo: Repo, id: string): Promise<void> {
+  const { root } = repo;
+  const entry = (await closeAbandoned(repo, readJournal(repo.commonDir).entries)).find((known) => known.id === id);
+  const commands = entry ? [`${cliCommand(root)} start ${quotePath(entry.plan)} --from ${quote(id)}`] : [];
+  const data: ExitReasonFile = {
+    ...{ schema: 1, session: id, reason: 'cancelled', trigger: 'state-corrupt', resolution: 'restart' },
+    ...{ artifacts: [], findings: [], commands },
+  };
+  if (!entry?.verdict || entry.verdict === 'cancelled') {
+    write(root, exitReasonFile(id), withFrontmatter(data, templates()('exit-reason-corrupt.md', data)));
+  }
+  ifPresent(() => renameSync(join(root, stateFile(id)), join(root, sessionFile(id, 'state.corrupt.md'))));
+  removePointer(root);
+}
+
+/** Works from any state. Gives the id of the session that it closed, with the session if that could be read. */
+export async function cancel(repo: Repo): Promise<{ id: string; session: Session | null } | null> {
+  const id = pointedSessionId(repo.root);
+  if (id === null) {
+    const { entries } = readJournal(repo.commonDir);
+    const closed = (await closeAbandoned(repo, entries)).find((entry, at) => entry !== entries[at]);
+    return closed ? { id: closed.id, session: null } : null;
+  }
+  try {
+    return { id, session: await change(repo, rules.cancel) };
+  } catch (error) {
+    const [{ code } = { code: '' }] = problemsOf(error);
+    if (code === 'no-session') return null;
+    if (code !== 'state-corrupt') throw error;
+    await whileWriting(repo, () => cancelUnreadable(repo, id));
+    return { id, session: null };
+  }
+}

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JournalEntry } from '../../schemas/journal.ts';
+import type { Receipt } from '../../schemas/receipt.ts';
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import { hasImplementer } from '../loop/archetypes.ts';
+import { withFrontmatter } from '../store/data.ts';
+import { write } from '../store/files.ts';
+import { writeEntry } from '../store/journal.ts';
+import { receiptFile } from '../store/receipts.ts';
+import { writeState } from '../store/state.ts';
+import { workSoFar, workUpTo } from '../store/work.ts';
+import { endingFiles } from './ending.ts';
+import { openingFiles } from './opening.ts';
+import { receiptOf } from './receipt.ts';
+import { type Files, rendererFor } from './render.ts';
+
+export async function entryOf(repo: Repo, session: Session, receipt: Receipt | null = null): Promise<JournalEntry> {
+  const { id, started_at, branch, locks, lock_semantic, reviewer, next_finding, base, start_head, head } = session;
+  const entry: JournalEntry = {
+    ...{ schema: 1, id, started_at, branch, locks, lock_semantic, reviewer, next_finding, base, start_head, head },
+    work_tree: repo.root,
+    plan: session.plan.path,
+    open: session.status !== 'closed',
+    verdict: session.exit?.reason ?? null,
+    commits: [],
+    changes: [],
+    receipt,
+    pushed: null,
+  };
+  if (entry.open) return entry;
+  return { ...entry, ...(await (receipt ? workUpTo(repo, entry, head) : workSoFar(repo, entry))) };
+}
+
+export function writeAll(root: string, files: Files): void {
+  for (const [file, content] of Object.entries(files)) write(root, file, content);
+}
+
+function opensWork(before: Session, after: Session): boolean {
+  const moved = before.round !== after.round || before.phase !== after.phase;
+  const operatorActed = before.status !== 'active' || before.waivers.length !== after.waivers.length;
+  return after.status === 'active' && hasImplementer(after.mode) && (moved || operatorActed);
+}
+
+/** Everything that the step from `before` to `after` puts on disk, other than the state and the journal. */
+function filesFor(repo: Repo, before: Session, after: Session, receipt: Receipt | null): Files {
+  const render = rendererFor(repo, after);
+  if (opensWork(before, after)) {
+    const { scaffolds, prompt } = openingFiles(repo, after, render);
+    const unwritten = Object.entries(scaffolds).filter(([file]) => !existsSync(join(repo.root, file)));
+    return { ...Object.fromEntries(unwritten), ...prompt };
+  }
+  if (!after.exit || after.exit === before.exit) return {};
+  return {
+    ...endingFiles(repo, after, after.exit, render),
+    ...(receipt && { [receiptFile(after.id)]: withFrontmatter(receipt, render('receipt.md', { receipt })) }),
+  };
+}
+
+function concernsJournal(before: Session, after: Session): boolean {
+  return (['status', 'head', 'base', 'next_finding', 'reviewer'] as const).some((key) => before[key] !== after[key]);
+}
+
+/** Writes a step down. The state goes last, so a kill at any point leaves the old step or the new one. */
+export async function publish(repo: Repo, before: Session, after: Session, files: Files = {}): Promise<void> {
+  const receipt = after.exit?.reason === 'complete' ? await receiptOf(repo, after) : null;
+  writeAll(repo.root, { ...files, ...filesFor(repo, before, after, receipt) });
+  if (concernsJournal(before, after)) writeEntry(repo.commonDir, await entryOf(repo, after, receipt));
+  writeState(repo.root, after);
+}

@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+import type { Receipt } from '../../schemas/receipt.ts';
+import type { Session } from '../../schemas/session.ts';
+import { changesBetween, contentDigest, outline } from '../git/content.ts';
+import type { Repo } from '../git/repo.ts';
+import { oneLine, short, unique } from '../loop/text.ts';
+
+/** Past this, the outline would be most of the receipt, so it keeps to the root. */
+const OUTLINE_LIMIT = 400;
+
+async function outlineAround(repo: Repo, head: string, paths: string[]): Promise<Receipt['outline']> {
+  const folders = unique(paths.map(posix.dirname)).filter((folder) => folder !== '.');
+  const around = await outline(repo, head, folders.slice(0, OUTLINE_LIMIT));
+  const entries = around.length > OUTLINE_LIMIT ? await outline(repo, head) : around;
+  return entries.map(({ path, id, mode }) => ({ path: mode === '040000' ? `${path}/` : path, id: short(id) }));
+}
+
+export async function receiptOf(repo: Repo, session: Session): Promise<Receipt> {
+  const { id, base, head, plan, reviewer } = session;
+  const [content, files] = await Promise.all([contentDigest(repo, head), changesBetween(repo, base, head)]);
+  return {
+    schema: 1,
+    session: id,
+    verdict: 'accepted',
+    accepted_at: new Date().toISOString(),
+    content,
+    head,
+    base,
+    branch: session.branch,
+    plan: { path: plan.path, sha256: plan.sha256 },
+    mode: session.mode,
+    scope: session.scope,
+    reviewer: { name: reviewer.name, model: reviewer.model ?? null },
+    criteria: Object.entries(session.criteria).map(([criterion, verdict]) => ({ id: criterion, ...verdict })),
+    readings: session.last_review?.readings ?? null,
+    waivers: session.waivers,
+    lineage: session['re-acceptance'],
+    // Receipts get committed, and a test's whole output does not belong in history.
+    scenarios: session.scenarios.map((row) => ({ ...row, evidence: oneLine(row.evidence.split('\n')[0] ?? '', 200) })),
+    files,
+    outline: await outlineAround(
+      repo,
+      head,
+      files.map(({ path }) => path),
+    ),
+  };
+}

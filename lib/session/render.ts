@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import { ARCHETYPES } from '../loop/archetypes.ts';
+import { shortOfMet, withoutPass } from '../loop/criteria.ts';
+import { fixableBlockers, parkedBlockers } from '../loop/ledger.ts';
+import { reachableCriteria } from '../loop/parking.ts';
+import { cliCommand } from '../process/installation.ts';
+import { sessionDir, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
+import { type Render, templates } from '../store/templates.ts';
+
+/** Files to write, by path from the root. */
+export type Files = Record<string, string | Uint8Array>;
+
+/** The newest few: minor findings never hold a session, so they may pile up without bound. */
+const MINOR_FINDINGS_SHOWN = 20;
+
+/** What every template may use. */
+function viewOf({ root }: Repo, session: Session): object {
+  const [short, reachable] = [shortOfMet(session), reachableCriteria(session)];
+  return {
+    session,
+    plan: session.plan,
+    dir: sessionDir(session.id),
+    cli: cliCommand(root),
+    archetype: ARCHETYPES[session.mode],
+    inherited: session['re-acceptance'],
+    fixable: fixableBlockers(session.findings),
+    parked: parkedBlockers(session.findings),
+    minor: session.findings
+      .filter(({ severity, status }) => severity === 'minor' && status === 'open')
+      .slice(-MINOR_FINDINGS_SHOWN),
+    criteria: session.plan.criteria.map(({ id, text }) => ({
+      id,
+      text,
+      status: session.criteria[id]?.status ?? null,
+      evidence: session.criteria[id]?.evidence ?? '',
+      short: short.includes(id),
+      reachable: reachable.includes(id),
+    })),
+    failing: withoutPass(session),
+  };
+}
+
+/** Renders for a session. Overrides come from their locked copies, so editing them mid-session changes nothing. */
+export function rendererFor(repo: Repo, session: Session, overrides = snapshotFile(session, TEMPLATES_DIR)): Render {
+  const render = templates(join(repo.root, overrides));
+  const view = viewOf(repo, session);
+  return (template, data) => render(template, { ...view, ...data });
+}

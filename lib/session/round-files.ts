@@ -1,0 +1,46 @@
+import type { Review } from '../../schemas/review.ts';
+import type { Session } from '../../schemas/session.ts';
+import { changedPaths } from '../git/content.ts';
+import type { Repo } from '../git/repo.ts';
+import { problemsOf } from '../loop/problem.ts';
+import type { Submission } from '../loop/round.ts';
+import { pathsIn } from '../loop/similarity.ts';
+import { withFrontmatter } from '../store/data.ts';
+import { LESSONS_FILE, roundFile } from '../store/layout.ts';
+import { formatLessons, readLessons } from '../store/lessons.ts';
+import { type Files, rendererFor } from './render.ts';
+
+const PATHS_PER_LESSON = 10;
+
+/** `session` is as the review left it. */
+export function reviewResultFile(repo: Repo, session: Session, review: Review): Files {
+  const record = session.rounds.at(-1);
+  if (!record) return {};
+  const { round, head, outcome, usage, opened } = record;
+  const raised = session.findings.filter(({ id }) => opened.includes(id));
+  const body = rendererFor(repo, session)('review-result.md', { record, review, raised });
+  return {
+    [roundFile({ id: session.id, round }, 'review-result')]: withFrontmatter(
+      { schema: 1, round, head, outcome, usage, ...review },
+      body,
+    ),
+  };
+}
+
+/** The lessons file with this round's lesson in it, once, however often the round is tried. */
+export async function lessonFile(repo: Repo, session: Session, { summary, head }: Submission): Promise<Files> {
+  const text = summary?.lesson;
+  if (!text) return {};
+  const named = pathsIn(text);
+  const paths = named.length > 0 ? named : await changedPaths(repo, session.head, head);
+  const lesson = { session: session.id, round: session.round, text, paths: paths.slice(0, PATHS_PER_LESSON) };
+  try {
+    return {
+      [LESSONS_FILE]: formatLessons([...readLessons(repo.root).filter((known) => known.text !== text), lesson]),
+    };
+  } catch (error) {
+    // The next prompt reports a broken lessons file. It is not overwritten, and the lesson stays in the summary.
+    problemsOf(error);
+    return {};
+  }
+}

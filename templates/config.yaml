@@ -1,0 +1,18 @@
+# Settings for rlcr-check. Every key is optional, and this file is locked while a session is open.
+schema: 1
+
+# reviewer:
+#   name: codex        # codex, claude, command or checks
+#   command: ./review  # for the command reviewer: prompt on stdin, JSON on stdout
+#   model: …
+#   effort: high
+#   timeout: 1800      # seconds
+
+# max_rounds: 25
+# max_wait: 120        # minutes that an agent may wait on background work
+# on_halt: notify-send "rlcr-check: $RLCR_REASON"
+
+# push:
+#   require: sessions  # or always, to gate every branch
+#   exempt: ["wip/*"]
+#   rebased: true      # a clean rebase keeps its receipt
