@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { parseSync, Visitor } from 'oxc-parser';
+import { expect, test } from 'vitest';
+import { PROJECT } from './support/world.js';
+
+/** Top to bottom. A folder imports only from itself and from the rows below it. */
+const ROWS = [
+  ['index.ts', 'cli'],
+  ['hosts', 'report'],
+  ['session', 'gates', 'audit'],
+  ['reviewers', 'qa'],
+  ['store'],
+  ['git', 'markdown', 'process'],
+  ['loop'],
+];
+const OWNERS = [
+  [/^simple-git/, 'git'],
+  [/^(unified|remark|micromark|mdast-util)/, 'markdown'],
+  [/^node:child_process/, 'process'],
+];
+
+const LIB = join(PROJECT, 'lib');
+const folderOf = (file) => relative(LIB, file).split('/')[0];
+const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
+const files = readdirSync(LIB, { recursive: true })
+  .filter((name) => name.endsWith('.ts'))
+  .map((name) => join(LIB, name));
+
+const imports = files.flatMap((file) => {
+  const found = [];
+  const note = ({ source }) =>
+    source?.value && found.push({ file: relative(PROJECT, file), from: folderOf(file), specifier: source.value });
+  const visitor = new Visitor({
+    ImportDeclaration: note,
+    ImportExpression: note,
+    ExportNamedDeclaration: note,
+    ExportAllDeclaration: note,
+  });
+  visitor.visit(parseSync(file, readFileSync(file, 'utf8')).program);
+  return found.map((one) => ({
+    ...one,
+    to: one.specifier.startsWith('.') ? folderOf(join(dirname(file), one.specifier)) : null,
+  }));
+});
+
+test('every folder has a row, and imports were found in each', () => {
+  expect(new Set(imports.map(({ from }) => from))).toEqual(
+    new Set(ROWS.flat().filter((name) => files.some((file) => folderOf(file) === name))),
+  );
+});
+
+test('a folder imports only from the rows below it', () => {
+  expect(imports.filter(({ from, to }) => to && to !== '..' && to !== from && rowOf(to) <= rowOf(from))).toEqual([]);
+});
+
+test('git, remark and child processes are each touched in one folder', () => {
+  expect(
+    imports.filter(({ from, specifier }) =>
+      OWNERS.some(([pattern, owner]) => pattern.test(specifier) && from !== owner),
+    ),
+  ).toEqual([]);
+});
+
+test('the rules do no I/O and have no clock', () => {
+  expect(imports.filter(({ from, to }) => from === 'loop' && to === null)).toEqual([]);
+  const impure = /Date\.now|new Date\(\)|\bprocess\.|performance\.|Math\.random/;
+  expect(files.filter((file) => folderOf(file) === 'loop' && impure.test(readFileSync(file, 'utf8')))).toEqual([]);
+});

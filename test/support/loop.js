@@ -1,0 +1,157 @@
+// Plays the implementer and the reviewer of a session, through the built CLI.
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { parse } from 'yaml';
+import { createWorld } from './world.js';
+
+export const PLAN = `# Cart
+
+## Acceptance Criteria
+
+- AC-1: Totals add up.
+- AC-2: Discounts apply.
+`;
+
+/** A world that is removed when the test ends. */
+export function scratch(options) {
+  const world = createWorld(options);
+  onTestFinished(world.remove);
+  return world;
+}
+
+export function finding(title, more = {}) {
+  return { title, detail: '', severity: 'major', locus: 'in-round-fixable', criterion: null, fix_paths: [], ...more };
+}
+
+export const BOTH_PASS = { inherited: { pass: true, reason: 'Holds.' }, regression: { pass: true, reason: 'None.' } };
+
+/** A reviewer's answer. `criteria` and `prior` are maps of id to status; criteria default to met. */
+export function answer({ criteria = {}, prior = {}, findings = [], ...more } = {}) {
+  return {
+    summary: 'Reviewed.',
+    criteria: Object.entries({ 'AC-1': 'met', 'AC-2': 'met', ...criteria }).map(([id, status]) => ({
+      id,
+      status,
+      evidence: 'Read.',
+    })),
+    prior: Object.entries(prior).map(([id, status]) => ({ id, status, locus: null, note: '' })),
+    findings,
+    readings: BOTH_PASS,
+    could_not_review: null,
+    ...more,
+  };
+}
+
+export function frontmatter(text) {
+  return parse(text.slice(4, text.indexOf('\n---\n')));
+}
+
+export function blockedBlock(ids, invariant = 'plan-byte-lock', resolution = 'cancel, amend the plan, restart') {
+  return `## Blocked By Invariant\n- Invariant: ${invariant}\n- Findings blocked: ${ids}\n- Canonical resolution: ${resolution}\n`;
+}
+
+const verbs = {
+  status() {
+    return this.json('status');
+  },
+
+  /** A file of the current session. */
+  file(name) {
+    return `${this.status().dir}/${name}`;
+  },
+
+  exitReason() {
+    return frontmatter(this.read(this.file('exit-reason.md')));
+  },
+
+  /** What the reviewer does from now on: give this answer, or run this shell script. */
+  reviewer(reply) {
+    const script = typeof reply === 'string' ? reply : `cat <<'END'\n${JSON.stringify(reply)}\nEND`;
+    this.write({
+      [join(this.top, 'reviewer.sh')]: `echo call >> ${this.top}/calls\ncat > ${this.top}/prompt\n${script}\n`,
+    });
+  },
+
+  /** How often the reviewer really ran. */
+  calls() {
+    return this.exists(join(this.top, 'calls')) ? this.read(join(this.top, 'calls')).split('\n').length - 1 : 0;
+  },
+
+  lastPrompt() {
+    return this.read(join(this.top, 'prompt'));
+  },
+
+  start(...flags) {
+    return this.cli('start', this.plan, '--reviewer-command', `sh ${this.top}/reviewer.sh`, ...flags);
+  },
+
+  /** Fills in the round's scaffolds. Findings are claimed fixed unless `claims` says otherwise. */
+  fill({ claims = {}, extra = '' } = {}) {
+    const { dir, round } = this.status();
+    const filled = (kind) =>
+      this.read(`${dir}/round-${round}-${kind}.md`)
+        .replace(/^- (F-\d+): <!-- fill.*$/gm, (_, id) => `- ${id}: ${claims[id] ?? 'fixed: done'}`)
+        .replace(/<!-- fill.*?-->/g, 'A sentence.');
+    this.write({
+      [`${dir}/round-${round}-contract.md`]: filled('contract'),
+      [`${dir}/round-${round}-summary.md`]: `${filled('summary')}\n${extra}`,
+    });
+  },
+
+  /** Commits a new version of a file. */
+  work(file = 'src/cart.js') {
+    return this.commit({
+      [file]: `${this.exists(file) ? this.read(file) : ''}// ${file} at ${this.git('rev-parse', 'HEAD')}\n`,
+    });
+  },
+
+  /** One whole round: work, paperwork, and a stop that gets this reply. */
+  round(reply = answer(), paperwork = {}) {
+    this.work();
+    this.fill(paperwork);
+    this.reviewer(reply);
+    return this.cli('next');
+  },
+
+  finalize(line = 'Outcome: no-op (already-minimal)') {
+    this.write({ [this.file('finalize-summary.md')]: `${line}\n` });
+    return this.cli('next');
+  },
+
+  /** A session from start to receipt. */
+  accept(...flags) {
+    this.start('--no-finalize', ...flags);
+    const { code, out } = this.round();
+    if (code !== 0) throw new Error(`The work was not accepted:\n${out}`);
+  },
+
+  /** Runs commands as an operator would paste them. The editor appends a line. */
+  paste(commands) {
+    this.write({ [join(this.bin, 'amend')]: '#!/bin/sh\nfor file; do echo "Amended." >> "$file"; done\n' });
+    return this.sh(commands.join('\n'), { env: { EDITOR: 'amend' } });
+  },
+};
+
+/** The commands that a refusal prints under its fix. */
+export function printedCommands(output) {
+  return [...output.matchAll(/^ {4}(\S.*)$/gm)].map(([, command]) => command);
+}
+
+/** A repository with the gates installed, a pushed plan, and a feature branch. */
+export function project({
+  plan = 'docs/plan.md',
+  text = PLAN,
+  tracked = true,
+  files = {},
+  branch = 'feature',
+  init = true,
+  ...options
+} = {}) {
+  const world = scratch({ files: { 'README.md': '# Shop\n', ...(tracked && { [plan]: text }), ...files }, ...options });
+  Object.assign(world, verbs, { plan });
+  if (!tracked) world.write({ [plan]: text });
+  if (init) world.cli('init');
+  if (branch !== 'main') world.git('switch', '-q', '-c', branch);
+  world.reviewer(answer());
+  return world;
+}
