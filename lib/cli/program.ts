@@ -16,6 +16,10 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   resume: () => import('./commands/resume.ts'),
   waive: () => import('./commands/waive.ts'),
   verify: () => import('./commands/verify.ts'),
+  report: () => import('./commands/report.ts'),
+  qa: () => import('./commands/qa.ts'),
+  audit: () => import('./commands/audit.ts'),
+  doctor: () => import('./commands/doctor.ts'),
 };
 
 /** Usage errors become refusals, so that they print and exit like every other problem. */
