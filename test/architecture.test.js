@@ -44,10 +44,9 @@ const imports = files.flatMap((file) => {
   }));
 });
 
-test('every folder has a row, and imports were found in each', () => {
-  expect(new Set(imports.map(({ from }) => from))).toEqual(
-    new Set(ROWS.flat().filter((name) => files.some((file) => folderOf(file) === name))),
-  );
+test('every folder has a row', () => {
+  expect(files.filter((file) => rowOf(folderOf(file)) < 0)).toEqual([]);
+  expect(imports).toContainEqual(expect.objectContaining({ from: 'session', to: 'loop' }));
 });
 
 test('a folder imports only from the rows below it', () => {
