@@ -1,3 +1,52 @@
-import { Command } from 'commander';
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Session } from '../../../schemas/session.ts';
+import { openRepo } from '../../git/repo.ts';
+import { problemsOf, Refusal } from '../../loop/problem.ts';
+import { listed, oneLine } from '../../loop/text.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { renderHtml } from '../../report/html.ts';
+import { renderMarkdown } from '../../report/markdown.ts';
+import { storyOf } from '../../report/story.ts';
+import { TEMPLATES_DIR } from '../../store/layout.ts';
+import { readLatestSession, readSession, sessionIds } from '../../store/state.ts';
+import { reporting, someText } from '../options.ts';
+import { type Printing, reply } from '../output.ts';
 
-export const command = new Command('report');
+function chosenSession(root: string, named?: string): Session {
+  const ids = sessionIds(root);
+  if (named !== undefined && ids.length > 0) {
+    if (ids.includes(basename(named))) return readSession(root, basename(named));
+    const fix = `Name one of: ${listed(ids.reverse(), 5)}.`;
+    throw new Refusal({ code: 'session-unknown', message: `${named} is not a session of this work tree.`, fix });
+  }
+  const latest = readLatestSession(root);
+  if (latest) return latest;
+  const fix = `Open one with: ${cliCommand(root)} start <plan>`;
+  throw new Refusal({ code: 'no-session', message: 'No session has run here.', fix });
+}
+
+function successorOf(root: string, { id }: Session): string | undefined {
+  return sessionIds(root).find((later) => {
+    try {
+      return later > id && readSession(root, later)['re-acceptance']?.source_session === id;
+    } catch (error) {
+      // Another session's damage is no reason to withhold this one's report.
+      problemsOf(error);
+      return false;
+    }
+  });
+}
+
+export const command = reporting('report', 'Tell what happened in a session, as markdown for a pull request')
+  .argument('[session]', "a session's id or folder; the open session by default, or else the last one")
+  .option('--html <file>', 'write one self-contained HTML file instead', someText)
+  .action(async (named: string | undefined, options: Printing & { html?: string }) => {
+    const { root } = await openRepo(process.cwd());
+    const session = chosenSession(root, named);
+    const story = storyOf(session, { cli: cliCommand(root), successor: successorOf(root, session) });
+    const overrides = join(root, TEMPLATES_DIR);
+    if (!options.html) return reply(options, { text: renderMarkdown(story, overrides), data: story });
+    writeFileSync(options.html, renderHtml([story], overrides));
+    reply(options, { text: `Wrote ${oneLine(options.html)}`, data: { html: options.html, ...story } });
+  });

@@ -1,0 +1,39 @@
+import type { Usage } from '../../schemas/review.ts';
+import type { Session } from '../../schemas/session.ts';
+import type { Cost } from './story.ts';
+
+export function secondsBetween(from: string, to: string): number {
+  return Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
+}
+
+export function duration(seconds: number): string {
+  const [minutes, hours, days] = [Math.floor(seconds / 60), Math.floor(seconds / 3600), Math.floor(seconds / 86_400)];
+  if (minutes === 0) return `${seconds} s`;
+  if (hours === 0) return `${minutes} min`;
+  return days < 2 ? `${hours} h ${minutes % 60} min` : `${days} days`;
+}
+
+function rounded(count: number): string {
+  if (count < 1000) return String(count);
+  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
+}
+
+export function dollars(amount: number): string {
+  return amount > 0 && amount < 0.005 ? 'under $0.01' : `$${amount.toFixed(2)}`;
+}
+
+export function tokens({ input_tokens, output_tokens }: Usage): string {
+  return `${rounded(input_tokens)} tokens in, ${rounded(output_tokens)} out`;
+}
+
+/** A price that no reviewer gave stays unknown, and is never shown as zero. */
+export function costOf({ rounds, reviewer_calls }: Session): Cost {
+  const usages = rounds.flatMap(({ usage }) => usage ?? []);
+  const total = (key: keyof Usage): number => usages.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
+  const usage = {
+    input_tokens: total('input_tokens'),
+    output_tokens: total('output_tokens'),
+    cost_usd: usages.some(({ cost_usd }) => cost_usd !== null) ? total('cost_usd') : null,
+  };
+  return { reviewer_calls, usage: usages.length > 0 ? usage : null };
+}

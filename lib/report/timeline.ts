@@ -1,0 +1,87 @@
+import { counted, listed, short } from '../loop/text.ts';
+import { dollars, duration } from './figures.ts';
+import { withoutRepeats } from './life.ts';
+import { type Badge, badge, type State, stateOfRound } from './marks.ts';
+import type { Story, StoryRound } from './story.ts';
+
+const IDS_SHOWN = 6;
+
+export interface TimelineRow extends StoryRound, Badge {
+  /** The rounds missing just before this one, in words. */
+  gap: string | null;
+  /** What changed: `raised F-3, F-4`, `met AC-1`. */
+  events: string[];
+  /** Blockers left, scenarios, time and cost, as far as they are known. */
+  figures: string[];
+  commit: string | null;
+}
+
+interface Event {
+  round: number | null;
+  verb: string;
+  id: string;
+}
+
+const FINDING_VERBS: Partial<Record<State, string>> = { open: 'still open:' };
+
+function eventsOf({ findings, criteria = [] }: Story): Event[] {
+  const ofFindings = findings.flatMap(({ id, life }) =>
+    withoutRepeats(life).flatMap(({ round, state }, at) => [
+      ...(at === 0 ? [{ round, id, verb: 'raised' }] : []),
+      ...(at === 0 && state === 'open' ? [] : [{ round, id, verb: FINDING_VERBS[state] ?? badge(state).word }]),
+    ]),
+  );
+  const ofCriteria = criteria.flatMap(({ id, life }) =>
+    withoutRepeats(life).flatMap(({ round, state }, at, changes) => {
+      if (state === 'met') return { round, id, verb: 'met' };
+      return state !== 'unjudged' && changes[at - 1]?.state === 'met' ? { round, id, verb: 'no longer met:' } : [];
+    }),
+  );
+  return [...ofFindings, ...ofCriteria];
+}
+
+function told(events: Event[]): string[] {
+  const ids = new Map<string, string[]>();
+  for (const { verb, id } of events) ids.set(verb, [...(ids.get(verb) ?? []), id]);
+  return [...ids].map(([verb, named]) => `${verb} ${listed(named, IDS_SHOWN)}`);
+}
+
+function figuresOf({ blockers, scenarios, seconds, usage }: StoryRound): string[] {
+  const { live = 0, carried = 0, failing = 0 } = scenarios ?? {};
+  const ran = `scenarios: ${live} live, ${carried} carried${failing > 0 ? `, ${failing} not passing` : ''}`;
+  return [
+    blockers !== null && `${counted(blockers, 'blocker')} left`,
+    live + carried + failing > 0 && ran,
+    seconds !== undefined && duration(seconds),
+    typeof usage?.cost_usd === 'number' && dollars(usage.cost_usd),
+  ].filter((figure) => figure !== false);
+}
+
+function gapBetween(previous: number, round: number): string | null {
+  const [first, last] = [previous + 1, round - 1];
+  if (first > last) return null;
+  return first === last ? `Round ${first} is not on record` : `Rounds ${first} to ${last} are not on record`;
+}
+
+const REVIEW_REMARKS: Record<StoryRound['review'], string[]> = {
+  read: [],
+  none: ['no review'],
+  failed: ['no review took place'],
+  unreadable: ['the review could not be read'],
+};
+
+export function timelineOf(story: Story): TimelineRow[] {
+  const events = eventsOf(story);
+  return story.rounds.map((round, at) => ({
+    ...round,
+    ...badge(stateOfRound(round)),
+    gap: gapBetween(story.rounds[at - 1]?.round ?? -1, round.round),
+    events: [
+      ...told(events.filter((event) => event.round === round.round)),
+      ...REVIEW_REMARKS[round.review],
+      ...(round.note ? [round.note] : []),
+    ],
+    figures: figuresOf(round),
+    commit: round.head ? short(round.head) : null,
+  }));
+}
