@@ -10,7 +10,8 @@ export function duration(seconds: number): string {
   const [minutes, hours, days] = [Math.floor(seconds / 60), Math.floor(seconds / 3600), Math.floor(seconds / 86_400)];
   if (minutes === 0) return `${seconds} s`;
   if (hours === 0) return `${minutes} min`;
-  return days < 2 ? `${hours} h ${minutes % 60} min` : `${days} days`;
+  if (days >= 2) return `${days} days`;
+  return minutes % 60 === 0 ? `${hours} h` : `${hours} h ${minutes % 60} min`;
 }
 
 function rounded(count: number): string {

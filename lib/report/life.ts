@@ -1,9 +1,15 @@
 import type { Finding, RoundRecord, Session } from '../../schemas/session.ts';
 import { isWithin, shortOfMet } from '../loop/criteria.ts';
-import type { Change, CriterionState, FindingState, StoryCriterion } from './story.ts';
+import type { Change, CriterionState, FindingState, StoryCriterion, StoryFinding } from './story.ts';
 
 export function withoutRepeats<State>(life: Change<State>[]): Change<State>[] {
   return life.filter(({ state }, at) => state !== life[at - 1]?.state);
+}
+
+/** Blockers that wait on the operator, then those that the loop can fix, then minor findings. */
+export function urgency({ severity }: Pick<StoryFinding, 'severity'>, isParked: boolean): number {
+  if (severity === 'minor') return 0;
+  return (isParked ? 3 : 1) + Number(severity === 'critical');
 }
 
 function stateAfter({ parked, rulings }: RoundRecord, id: string, before: FindingState): FindingState {

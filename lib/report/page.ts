@@ -1,6 +1,6 @@
 import { counted, unique } from '../loop/text.ts';
 import { dollars, duration, tokens } from './figures.ts';
-import { withoutRepeats } from './life.ts';
+import { urgency, withoutRepeats } from './life.ts';
 import { type Badge, badge } from './marks.ts';
 import type { Story, StoryCriterion, StoryFinding } from './story.ts';
 import { type TimelineRow, timelineOf } from './timeline.ts';
@@ -17,6 +17,8 @@ interface FindingRow extends StoryFinding, Badge {
   tags: string[];
   /** Its life in words: `raised in round 1, fixed in 3`. */
   history: string;
+  /** The round of its last change, or null if that was before this session. */
+  since: number | null;
   spans: Span[];
 }
 
@@ -29,14 +31,11 @@ export interface Page extends Omit<Story, 'rounds' | 'findings' | 'criteria'> {
   ticks: { round: number; start: number }[];
   /** The most pressing first. */
   unresolved: FindingRow[];
+  blockers: FindingRow[];
   closed: FindingRow[];
+  /** The states that the findings' tracks show. */
+  key: Badge[];
   criteria: (StoryCriterion & Badge & { spans: Span[] })[];
-}
-
-/** Blockers that wait on the operator, then those that the loop can fix, then minor findings. */
-export function urgency({ severity }: Pick<StoryFinding, 'severity'>, isParked: boolean): number {
-  if (severity === 'minor') return 0;
-  return (isParked ? 3 : 1) + Number(severity === 'critical');
 }
 
 function historyOf(life: StoryFinding['life']): string {
@@ -56,12 +55,12 @@ function findingRow(finding: StoryFinding, rounds: number[]): FindingRow {
     ...badge(life.at(-1)?.state ?? 'open'),
     tags: [severity, criterion, locus === 'in-round-fixable' ? null : locus].flatMap((tag) => tag ?? []),
     history: historyOf(life),
+    since: life.at(-1)?.round ?? null,
     spans: spansOf(life, rounds),
   };
 }
 
-function statsOf({ rounds, findings, criteria = [], cost, budgets }: Story, unresolved: FindingRow[]): Stat[] {
-  const blockers = unresolved.filter(({ severity }) => severity !== 'minor').length;
+function statsOf({ rounds, findings, criteria = [], cost, budgets }: Story, blockers: number): Stat[] {
   const seconds = rounds.flatMap((round) => round.seconds ?? []);
   const wasted = rounds.filter((round) => round.wasted).length;
   const criteriaThatAre = (wanted: string): number => criteria.filter(({ status }) => status === wanted).length;
@@ -106,9 +105,10 @@ export function pageOf(story: Story): Page {
   const rows = findings.map((finding) => findingRow(finding, numbers));
   const rank = (row: FindingRow): number => urgency(row, row.state === 'parked');
   const unresolved = rows.filter(({ state }) => !isClosing(state)).sort((one, other) => rank(other) - rank(one));
+  const blockers = unresolved.filter(({ severity }) => severity !== 'minor');
   return {
     ...rest,
-    stats: statsOf(story, unresolved),
+    stats: statsOf(story, blockers.length),
     rounds,
     legend: unique(rounds.map(({ state }) => state)).map((state) => ({
       ...badge(state),
@@ -117,7 +117,9 @@ export function pageOf(story: Story): Page {
     wasted: rounds.filter(({ wasted }) => wasted).length,
     ticks: ticksOf(numbers),
     unresolved,
+    blockers,
     closed: rows.filter(({ state }) => isClosing(state)),
+    key: unique(rows.flatMap(({ spans }) => spans.map(({ state }) => state))).map(badge),
     criteria: criteria.map((criterion) => ({
       ...criterion,
       ...badge(criterion.status),

@@ -1,7 +1,8 @@
-import { counted, listed, short } from '../loop/text.ts';
+import { idsOf } from '../loop/ledger.ts';
+import { counted, listed, short, unique } from '../loop/text.ts';
 import { dollars, duration } from './figures.ts';
 import { withoutRepeats } from './life.ts';
-import { type Badge, badge, type State, stateOfRound } from './marks.ts';
+import { type Badge, badge, stateOfRound } from './marks.ts';
 import type { Story, StoryRound } from './story.ts';
 
 const IDS_SHOWN = 6;
@@ -22,36 +23,39 @@ interface Event {
   id: string;
 }
 
-const FINDING_VERBS: Partial<Record<State, string>> = { open: 'still open:' };
-
 function eventsOf({ findings, criteria = [] }: Story): Event[] {
   const ofFindings = findings.flatMap(({ id, life }) =>
-    withoutRepeats(life).flatMap(({ round, state }, at) => [
-      ...(at === 0 ? [{ round, id, verb: 'raised' }] : []),
-      ...(at === 0 && state === 'open' ? [] : [{ round, id, verb: FINDING_VERBS[state] ?? badge(state).word }]),
-    ]),
+    withoutRepeats(life).map(({ round, state }, at): Event => {
+      if (at === 0) return { round, id, verb: state === 'parked' ? 'raised and parked' : 'raised' };
+      return { round, id, verb: state === 'open' ? 'left open' : badge(state).word };
+    }),
   );
   const ofCriteria = criteria.flatMap(({ id, life }) =>
     withoutRepeats(life).flatMap(({ round, state }, at, changes) => {
       if (state === 'met') return { round, id, verb: 'met' };
-      return state !== 'unjudged' && changes[at - 1]?.state === 'met' ? { round, id, verb: 'no longer met:' } : [];
+      return state !== 'unjudged' && changes[at - 1]?.state === 'met' ? { round, id, verb: 'no longer met' } : [];
     }),
   );
-  return [...ofFindings, ...ofCriteria];
+  return [...ofCriteria, ...ofFindings];
 }
 
 function told(events: Event[]): string[] {
-  const ids = new Map<string, string[]>();
-  for (const { verb, id } of events) ids.set(verb, [...(ids.get(verb) ?? []), id]);
-  return [...ids].map(([verb, named]) => `${verb} ${listed(named, IDS_SHOWN)}`);
+  return unique(events.map(({ verb }) => verb)).map((verb) => {
+    const ids = idsOf(events.filter((event) => event.verb === verb));
+    return `${verb} ${listed(ids, IDS_SHOWN)}`;
+  });
 }
 
 function figuresOf({ blockers, scenarios, seconds, usage }: StoryRound): string[] {
   const { live = 0, carried = 0, failing = 0 } = scenarios ?? {};
-  const ran = `scenarios: ${live} live, ${carried} carried${failing > 0 ? `, ${failing} not passing` : ''}`;
+  const ran = [
+    `${counted(live, 'scenario')} live`,
+    carried > 0 && `${carried} carried`,
+    failing > 0 && `${failing} not passing`,
+  ];
   return [
     blockers !== null && `${counted(blockers, 'blocker')} left`,
-    live + carried + failing > 0 && ran,
+    live + carried + failing > 0 && ran.filter(Boolean).join(', '),
     seconds !== undefined && duration(seconds),
     typeof usage?.cost_usd === 'number' && dollars(usage.cost_usd),
   ].filter((figure) => figure !== false);

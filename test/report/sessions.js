@@ -42,8 +42,51 @@ export function hostile() {
 /** Rewrites the ledger and header of a real session, for sizes and ages that would take too long to play. */
 export function editState(repo, edit) {
   const file = repo.file('state.md');
-  const [head, ledger] = repo.read(file).split('\n```json\n');
-  const state = { head, ledger: JSON.parse(ledger.slice(0, ledger.lastIndexOf('\n```'))) };
+  const [header, ledger] = repo.read(file).split('\n```json\n');
+  const state = { header, ledger: JSON.parse(ledger.slice(0, ledger.lastIndexOf('\n```'))) };
   edit(state);
-  repo.write({ [file]: `${state.head}\n\`\`\`json\n${JSON.stringify(state.ledger)}\n\`\`\`\n` });
+  repo.write({ [file]: `${state.header}\n\`\`\`json\n${JSON.stringify(state.ledger)}\n\`\`\`\n` });
+}
+
+/** The impasse, grown to 200 priced rounds and 1,000 long findings, of which half are fixed. */
+export function grown() {
+  const repo = impasse();
+  editState(repo, ({ ledger }) => {
+    const [fixed, , parked] = ledger.findings;
+    const usage = { input_tokens: 10_000, output_tokens: 500, cost_usd: 0.25 };
+    ledger.rounds = Array.from({ length: 200 }, (_, round) => ({
+      ...ledger.rounds[round < 199 ? 1 : 2],
+      round,
+      usage,
+    }));
+    ledger.findings = Array.from({ length: 1000 }, (_, at) => {
+      if (at === 2) return { ...parked, opened: 199 };
+      const opened = Math.floor(at / 5);
+      const wording = { title: `总额 ${at} is wrong `.repeat(30), detail: 'A long account. '.repeat(200) };
+      const standing = at % 2 ? { status: 'fixed', closed: opened } : { status: 'open', closed: null };
+      return { ...fixed, id: `F-${at + 1}`, opened, ...wording, ...standing };
+    });
+  });
+  return repo;
+}
+
+/** Scenario rows as a later round leaves them: one live, one carried and one that nobody drove. */
+export function withScenarios(repo) {
+  const row = (id, more) => ({
+    id,
+    scenario: id,
+    covers: ['AC-1'],
+    result: 'pass',
+    carried: false,
+    evidence: 'ok',
+    ...more,
+  });
+  editState(repo, ({ ledger }) => {
+    ledger.scenarios = [
+      row('totals', { head: 'a'.repeat(40) }),
+      row('tax', { head: 'b'.repeat(40), carried: true }),
+      row('by-hand', { head: null, result: 'missing' }),
+    ];
+  });
+  return repo;
 }

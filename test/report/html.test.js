@@ -1,0 +1,153 @@
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findOnPath } from '../../lib/process/installation.ts';
+import { renderHtml } from '../../lib/report/html.ts';
+import { scratch } from '../support/loop.js';
+import { grown, HOSTILE, hostile, impasse, withScenarios } from './sessions.js';
+
+const executablePath = process.env.CHROMIUM || findOnPath('chromium') || findOnPath('chromium-browser');
+const MISSING = 'Chromium is not on PATH. Install it, or name it in CHROMIUM.';
+const isSkipped = !executablePath && !process.env.CI;
+if (isSkipped) process.stderr.write(`The HTML report's browser tests are skipped. ${MISSING}\n`);
+
+const PHONE = { width: 360, height: 740 };
+
+describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
+  let browser;
+  beforeAll(async () => {
+    if (!executablePath) throw new Error(MISSING);
+    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  });
+  afterAll(() => browser?.close());
+
+  /** Opens a file with everything unfolded, and keeps what it requests and what the browser complains of. */
+  async function open(file, options = {}) {
+    const page = await browser.newPage({ offline: true, ...options });
+    const [requests, complaints] = [[], []];
+    page.on('request', (request) => requests.push(request.url()));
+    page.on('console', (message) => complaints.push(message.text()));
+    await page.goto(pathToFileURL(file).href);
+    await page.$$eval('details', (all) => all.map((details) => (details.open = true)));
+    return { page, requests, complaints };
+  }
+
+  function reportOf(repo) {
+    expect(repo.cli('report', '--html', '../report.html').code).toBe(0);
+    return repo.path('../report.html');
+  }
+
+  function fileOf(stories) {
+    const world = scratch();
+    world.write({ 'report.html': renderHtml(stories) });
+    return world.path('report.html');
+  }
+
+  const pageWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth);
+  const foreignElements = (page) => page.locator('script, img, a:not([href^="#"]), [onerror], body style').count();
+  const spansOf = (page, id) =>
+    page
+      .locator('.item', { has: page.getByText(id, { exact: true }).and(page.locator('.label > b')) })
+      .locator('.span')
+      .evaluateAll((spans) => spans.map(({ title, style }) => `${title} ${style.gridColumn}`));
+
+  test('hostile text stays text, even with the content policy off', async () => {
+    const file = reportOf(hostile());
+    const { page, requests } = await open(file, { bypassCSP: true, viewport: PHONE });
+    expect(await page.title()).toBe('<b>Cart</b> @team: impasse');
+    expect(await foreignElements(page)).toBe(0);
+    expect(requests).toEqual([pathToFileURL(file).href]);
+    const shown = HOSTILE.replace(/[^\P{Cc}\n]|\u202e/gu, '');
+    // The detail of two findings, and the evidence for two criteria.
+    expect((await page.locator('.item pre').allInnerTexts()).filter((text) => text === shown)).toHaveLength(4);
+    expect(await page.locator('.blockers').innerText()).toContain('Parked <script>document.title="owned"</script>');
+    expect(await pageWidth(page)).toBe(PHONE.width);
+  });
+
+  test('so does hostile text in every other string of a story', async () => {
+    const text = HOSTILE;
+    const life = [{ round: 0, state: 'open' }];
+    const story = {
+      ...{ id: text, title: text, verdict: text, tone: 'bad', sentence: text, detail: text, notes: [text] },
+      facts: [{ label: text, value: text }],
+      ways_on: [{ advice: text, commands: [text] }],
+      rounds: [{ round: 0, outcome: 'stalled', review: 'read', blockers: 1, note: text, head: text }],
+      findings: [{ id: text, title: text, life, criterion: text, fix_paths: [text], note: text }],
+      criteria: [{ id: text, text, status: 'unmet', life: [] }],
+      scenarios: [{ id: text, covers: [text], result: 'fail', carried: false, head: text, evidence: text }],
+      waivers: [{ id: text, title: text, reason: text }],
+      lineage: {
+        ...{ source: text, verdict: text, reason: text, inherited_commits: [text], off_loop_commits: [text] },
+        readings: [{ question: text, pass: false, reason: text }],
+      },
+    };
+    const { page, requests } = await open(fileOf([story, story]), { bypassCSP: true, viewport: PHONE });
+    expect(await page.title()).toBe('2 sessions');
+    expect(await page.locator('main > article').count()).toBe(2);
+    expect(await foreignElements(page)).toBe(0);
+    expect(requests).toHaveLength(1);
+    expect(await pageWidth(page)).toBe(PHONE.width);
+  });
+
+  test('the content policy stops a script that a template lets in', async () => {
+    const repo = impasse();
+    repo.write({ '.rlcr/templates/report-track.html': '<script>document.title = "ran"</script>' });
+    const { page, complaints } = await open(reportOf(repo));
+    expect(await page.title()).toBe('Cart: impasse');
+    expect(complaints[0]).toContain('Content Security Policy');
+  });
+
+  test('it shows lives, scenarios and commands, in light and in dark', async () => {
+    const repo = withScenarios(impasse());
+    const { page, complaints } = await open(reportOf(repo));
+    expect(complaints).toEqual([]);
+    expect(await spansOf(page, 'F-1')).toEqual(['open 1 / 2', 'partly fixed 2 / 3', 'fixed 3 / 4']);
+    expect(await spansOf(page, 'F-3')).toEqual(['parked 3 / 4']);
+    expect(await spansOf(page, 'AC-1')).toEqual(['unmet 1 / 2', 'partial 2 / 3', 'met 3 / 4']);
+    expect(await page.innerText('main')).toMatch(/1 live, 1 carried.*live at\saaaaaaaa.*carried from\sbbbbbbbb/s);
+
+    await page.locator('.commands').first().click();
+    expect((await page.evaluate(() => String(getSelection()))).trim()).toBe(repo.status().commands.join('\n'));
+
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await page.emulateMedia({ colorScheme: 'dark' });
+    expect([light, await background()]).toEqual(['rgb(255, 255, 255)', 'rgb(17, 20, 26)']);
+  });
+
+  test('200 rounds and 1,000 findings are all there, and no wider than a phone', async () => {
+    const { page } = await open(reportOf(grown()), { viewport: PHONE });
+    expect(await page.locator('.round').count()).toBe(200);
+    expect(await page.locator('.item.major').count()).toBe(1000);
+    expect(await pageWidth(page)).toBe(PHONE.width);
+  });
+
+  test('bare stories show their gaps, wasted rounds and unread reviews, and nothing that they lack', async () => {
+    const bare = { id: 'bare', title: 'Bare', verdict: 'no reviews', tone: 'plain', sentence: 'None.' };
+    const rounds = [
+      { round: 0, outcome: null, review: 'failed', blockers: null },
+      { round: 1, outcome: 'impasse', review: 'read', blockers: 1 },
+      { round: 4, outcome: 'stalled', review: 'read', blockers: 1, wasted: true },
+      { round: 5, outcome: null, review: 'unreadable', blockers: null, wasted: true },
+    ];
+    const life = [
+      { round: 1, state: 'parked' },
+      { round: 4, state: 'parked' },
+    ];
+    const stuck = {
+      ...bare,
+      id: 'stuck',
+      notes: ['No state file.'],
+      rounds,
+      findings: [{ id: 'F-1', title: 'Sign', life }],
+    };
+    const { page } = await open(fileOf([{ ...bare, rounds: [], findings: [] }, stuck]));
+    expect(await page.innerText('nav')).toMatch(/2 sessions.*bare.*stuck.*2 wasted/s);
+    const text = await page.innerText('#s2');
+    for (const said of ['No state file.', 'Rounds 2 to 3 are not on record', 'review failed', 'could not be read'])
+      expect(text).toContain(said);
+    expect(text).toMatch(/Blockers left\s+unknown/);
+    expect(await spansOf(page, 'F-1')).toEqual(['parked 2 / 5']);
+    expect(await page.locator('h2').allInnerTexts()).toEqual(['Rounds', 'Findings 1 unresolved, 0 closed']);
+  });
+});
