@@ -36,10 +36,19 @@ function marksIn(node: Nodes): number[] {
   return node.value.split('\n').flatMap((line, at) => (/<!--\s*fill\s*[:：]/i.test(line) ? lineOf(node) + at : []));
 }
 
-function isBoldLine(node: Nodes): boolean {
-  if (node.type !== 'paragraph') return false;
-  const [first, ...rest] = node.children;
-  return first?.type === 'strong' && rest.every((child) => /^\s*[:：]?\s*$/.test(textOf(child)));
+function opensWithBoldLine(node: Nodes): boolean {
+  const [first] = node.type === 'paragraph' ? node.children : [];
+  return first?.type === 'strong' && /^[ :：]*(?:[\r\n]|$)/.test(textOf(node).slice(textOf(first).length));
+}
+
+function underBoldHeading(paragraph: Block): Block[] {
+  const [text = '', ...rest] = paragraph.text.split('\n');
+  const heading: Block = { ...paragraph, kind: 'heading', depth: BOLD_HEADING, text };
+  if (rest.length === 0 && paragraph.marks.length === 0) return [heading];
+  return [
+    { ...heading, marks: [] },
+    { ...paragraph, text: rest.join('\n'), line: paragraph.line + 1 },
+  ];
 }
 
 function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolean): Block[] {
@@ -58,7 +67,7 @@ function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolea
       return leaf('row');
     case 'paragraph':
     case 'html':
-      if (depth === 0 && isBoldLine(node)) return leaf('heading', { depth: BOLD_HEADING });
+      if (depth === 0 && opensWithBoldLine(node)) return leaf('paragraph').flatMap(underBoldHeading);
       return leaf(opensItem ? 'item' : 'paragraph');
     case 'listItem':
       return node.children.flatMap((child, at) => leavesOf(child, depth + 1, quoted, at === 0));

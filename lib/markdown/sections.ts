@@ -50,19 +50,22 @@ export interface Field {
   line: number;
 }
 
-/** `Label: value` lines. A value runs on, over nested bullets too, until the next known label. */
+/** `Label: value` lines. A value runs on over wrapped lines and nested bullets, and a bare label takes all that follows. */
 export function fieldsOf(blocks: Block[], spellings: Spellings): Map<string, Field> {
   const fields = new Map<string, Field>();
-  let current: Field | undefined;
-  for (const { text, line } of linesOf(blocks)) {
-    const [label = '', ...rest] = text.split(/([:：|])/);
-    const name = nameOf(label, spellings);
-    if (name) {
-      current = fields.get(name) ?? { value: '', line };
-      fields.set(name, current);
+  let open: { field: Field; block: Block; bare: boolean } | undefined;
+  for (const block of blocks) {
+    if (open && !open.bare && block.depth <= open.block.depth) open = undefined;
+    for (const { text, line } of linesOf([block])) {
+      const [label = ''] = text.split(/[:：|]/);
+      const name = nameOf(label, spellings);
+      const value = name ? text.slice(label.length + 1).trim() : text;
+      if (name) {
+        open = { field: fields.get(name) ?? { value: '', line }, block, bare: value === '' };
+        fields.set(name, open.field);
+      }
+      if (open) open.field.value += open.field.value === '' ? value : `\n${value}`;
     }
-    const value = name ? rest.slice(1).join('') : text;
-    if (current) current.value = `${current.value}\n${value.trim()}`.trim();
   }
   return fields;
 }

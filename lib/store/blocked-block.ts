@@ -16,18 +16,18 @@ const LABELS = {
   why: ['why i cannot act in loop', 'reason', 'note', 'notes'],
 };
 
+/** In "F-3: the example in AC-2 is wrong" and in "F-3 (see AC-2)", only F-3 is named. */
+function withoutDescription(entry: string): string {
+  const [label = ''] = entry.replace(/[(（][^()（）]*[)）]/g, '').split(/[:：—]|\s[-–]\s/);
+  return idsIn(label).length > 0 ? label : entry;
+}
+
 /** A block that says "none" in every field is no signal. One that says anything else is, however incomplete. */
 function toBlock(field: (name: keyof typeof LABELS) => string, loose: string, line: number): BlockedBlock | null {
   const said = (name: keyof typeof LABELS): string => (saysNothing(field(name)) ? '' : field(name));
   const [invariant, findings, resolution] = [said('invariant'), said('findings'), said('resolution')];
   if (!invariant && !findings && !resolution && saysNothing(loose)) return null;
-  // In "F-3: the example in AC-2 is wrong" only F-3 is named.
-  const names = findings.split('\n').map((entry) => {
-    const [label = ''] = entry.split(/[:：]/);
-    return idsIn(label).length > 0 && !/[,;，；]\s*(?:F|AC)-\d+\s*[:：]/.test(entry)
-      ? label
-      : entry.replace(/\((?![^()]*\bF-\d)[^()]*\)/g, '');
-  });
+  const names = findings.split(/[\n;；]|[,，](?=\s*(?:F|AC)-\d)/i).map(withoutDescription);
   return {
     invariant: oneLine(invariant, 200),
     findings: oneLine(names.join(', ')),
@@ -51,11 +51,11 @@ function valuesAt(data: unknown, isKey: (words: string) => boolean): unknown[] {
   return entries.filter(([key]) => isKey(wordsOf(key))).map(([, value]) => value);
 }
 
-/** Null where the YAML does not parse. */
+/** Null where the YAML does not parse, or has an alias, which could make it contain itself. */
 function loadYaml(text: string): unknown {
   try {
     const document = parseDocument(text.normalize('NFKC'), { logLevel: 'silent' });
-    return document.errors.length > 0 ? null : document.toJS();
+    return document.errors.length > 0 ? null : document.toJS({ maxAliasCount: 0 });
   } catch {
     return null;
   }

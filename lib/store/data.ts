@@ -78,7 +78,10 @@ export function parseYaml<Value>(text: string, schema: z.ZodType<Value>, origin:
     value = document.toJS() ?? {};
   } catch (cause) {
     // An unquoted glob such as *.md reads as an alias to nothing.
-    throw invalid(`${(cause as Error).message}. Put quotes round a value that starts with *`, text.search(/\s\*/) + 1);
+    throw invalid(
+      `${(cause as Error).message}. Put quotes round a value that starts with *`,
+      text.search(/[\s[,]\*/) + 1,
+    );
   }
   return validate(value, schema, origin, (issue) => lineAt(offsetOf(document, issue)));
 }

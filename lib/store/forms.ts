@@ -111,10 +111,7 @@ export function parseSummary(text: string, file: string): Summary {
 
 export function parseContract(text: string, file: string): Contract {
   const parts = partsOf(parseBlocks(text, file), CONTRACT_HEADINGS);
-  const items = bodyOf(parts, 'Inherited Work').filter(
-    ({ kind, text }) => kind !== 'paragraph' || /^[\w -]+[:：]/.test(text),
-  );
-  return { file, sections: sectionsOf(parts), declared: fieldsOf(items, DECLARED) };
+  return { file, sections: sectionsOf(parts), declared: fieldsOf(bodyOf(parts, 'Inherited Work'), DECLARED) };
 }
 
 export function parseFinalizeSummary(text: string, file: string): FinalizeSummary {
