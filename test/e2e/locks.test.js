@@ -1,0 +1,112 @@
+import { describe, expect, test } from 'vitest';
+import { PLAN, printedCommands, project } from '../support/loop.js';
+
+const EDITED = PLAN.replace('add up', 'add op');
+const lockProblems = (world) => world.json('check').problems.filter(({ code }) => code.startsWith('lock-as'));
+
+describe('fault 26: the commit gate reads the index being committed, and disturbs nothing', () => {
+  test.each([
+    ['a plain commit', 'git add docs/plan.md', 'git commit -m x'],
+    ['-a', ':', 'git commit -am x'],
+    ['a pathspec, from a subfolder', ':', 'cd docs && git commit -m x plan.md'],
+    [
+      'staged, then restored on disk',
+      'git add docs/plan.md && git show HEAD:docs/plan.md > docs/plan.md',
+      'git commit -m x',
+    ],
+    ['a rename', 'git mv docs/plan.md docs/other.md', 'git commit -m x'],
+  ])('%s', (_, prepare, commit) => {
+    const world = project();
+    world.start();
+    world.write({ 'docs/plan.md': EDITED, 'README.md': 'Unstaged work\n' });
+    world.sh(prepare);
+    const snapshot = () => world.sh('git rev-parse HEAD; git diff; git diff --cached; git stash list').stdout;
+    const before = snapshot();
+    expect(world.sh(commit)).toMatchObject({ code: 1, out: expect.stringContaining('lock-as-spec') });
+    expect(snapshot()).toBe(before);
+  });
+
+  test('an unstaged edit of the plan does not stop other work being committed', () => {
+    const world = project();
+    world.start();
+    world.write({ 'docs/plan.md': EDITED });
+    expect(world.work()).toMatch(/^\w{40}$/);
+  });
+});
+
+test.each([
+  ['an edit', {}, (world) => world.write({ 'docs/plan.md': EDITED })],
+  ['a deletion', {}, (world) => world.write({ 'docs/plan.md': null })],
+  ['an edit committed past the hook', {}, (world) => world.sh('echo x >> docs/plan.md; git commit -qnam Sneak')],
+  ['an edit of an untracked plan', { tracked: false }, (world) => world.sh('echo x >> docs/plan.md; git add docs')],
+  ['a config that was absent', { init: false }, (world) => world.write({ '.rlcr/config.yaml': ': not yaml [' })],
+  ['a --lock file', {}, (world) => world.write({ 'README.md': 'Edited' })],
+])('the printed commands undo %s', (_, options, breach) => {
+  const world = project(options);
+  world.start('--lock', 'README.md');
+  breach(world);
+  expect(lockProblems(world)).toHaveLength(1);
+  expect(world.paste(lockProblems(world)[0].commands)).toMatchObject({ code: 0 });
+  world.fill();
+  expect(world.json('check')).toMatchObject({ next_stop: 'review', problems: [] });
+});
+
+test('fault 20: autocrlf is no breach, one character is, and bare line endings are named', () => {
+  const world = project();
+  world.start();
+  world.write({ 'docs/plan.md': PLAN.replaceAll('\n', '\r\n') });
+  expect(lockProblems(world)).toMatchObject([{ detail: 'Only the line endings differ.' }]);
+  world.sh('git config core.autocrlf true; rm docs/plan.md; git checkout -q docs/plan.md');
+  expect([world.read('docs/plan.md').includes('\r\n'), lockProblems(world)]).toEqual([true, []]);
+  world.write({ 'docs/plan.md': EDITED.replaceAll('\n', '\r\n') });
+  expect(lockProblems(world)[0].detail).toContain('-- AC-1: Totals add up.\n+- AC-1: Totals add op.');
+});
+
+test("fault 30: the user's git settings change nothing", () => {
+  const world = project({ plan: 'docs/plan été.md' });
+  world.sh(
+    'git config color.ui always; git config diff.noprefix true; git config status.showUntrackedFiles no; git config diff.external false',
+  );
+  world.start('--no-finalize');
+  world.write({ [world.plan]: EDITED, 'naïve file.txt': '' });
+  expect(world.json('check').problems.slice(0, 2)).toMatchObject([{ file: world.plan }, { file: 'naïve file.txt' }]);
+  const refusal = world.sh('git commit -am x');
+  expect(refusal.code).toBe(1);
+  world.paste([...printedCommands(refusal.out), 'rm naïve*']);
+  expect(world.round().code).toBe(0);
+  expect(world.lastPrompt()).toContain('\n+++ b/src/cart.js\n');
+});
+
+test('a halted session keeps its locks until cancel, but not on another branch', () => {
+  const world = project();
+  world.commit({ 'docs/plan.md': `${PLAN}\nOn the branch.\n` });
+  world.start();
+  world.cli('pause');
+  world.git('switch', '-q', 'main');
+  world.work('hotfix.js');
+  world.git('switch', '-q', 'feature');
+  world.write({ 'docs/plan.md': EDITED });
+  expect(world.sh('git commit -am x').code).toBe(1);
+  world.cli('cancel');
+  expect(world.sh('git commit -am x').code).toBe(0);
+});
+
+test('fault 19: staged session files are refused, also after the session', () => {
+  const world = project();
+  world.accept();
+  const refusal = world.sh('git add -f .rlcr/sessions README.md && git commit -m x');
+  expect(refusal).toMatchObject({ code: 1, out: expect.stringContaining('private-files-staged') });
+  world.paste(printedCommands(refusal.out));
+  expect([world.git('diff', '--cached', '--name-only'), world.status().status]).toEqual(['', 'closed']);
+});
+
+test('the commit gate warns of a summary that is written but would bounce, and of no other', () => {
+  const world = project();
+  world.start();
+  expect(world.sh('git commit -q --allow-empty -m x')).toMatchObject({ code: 0, out: '' });
+  world.write({ [world.file('round-0-summary.md')]: '## Work Done\nAll of it.\n' });
+  expect(world.sh('git commit -q --allow-empty -m x')).toMatchObject({
+    code: 0,
+    out: expect.stringContaining('no "Verification" section'),
+  });
+});

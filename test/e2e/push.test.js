@@ -1,0 +1,209 @@
+import { describe, expect, test } from 'vitest';
+import { printedCommands, project } from '../support/loop.js';
+
+/** A feature branch whose session was cancelled after one commit. */
+function unaccepted(options) {
+  const world = project(options);
+  world.start();
+  world.work();
+  world.cli('cancel');
+  return world;
+}
+
+function accepted(options) {
+  const world = project(options);
+  world.accept();
+  return world;
+}
+
+function advanceMain(world, file = 'other.js') {
+  world.git('switch', '-q', 'main');
+  world.work(file);
+  world.push('main');
+  world.git('switch', '-q', 'feature');
+}
+
+describe('fault 21: a receipt survives', () => {
+  test.each([
+    ['committing the receipt', 'git add .rlcr/receipts && git commit -qm Receipt'],
+    ['a reword', 'git commit -q --amend -m Reworded'],
+    ['a squash onto main', 'git switch -q main && git merge -q --squash feature && git commit -qm Squashed'],
+    ['git clean', 'git clean -qxfd'],
+  ])('%s', (_, script) => {
+    const world = accepted({ files: { '.rlcr/config.yaml': 'push: {require: always}\n' } });
+    world.sh(script);
+    expect(world.push()).toMatchObject({ code: 0, out: expect.stringContaining('is covered by receipt') });
+  });
+
+  test('a clean rebase, reported as such', () => {
+    const world = accepted();
+    advanceMain(world);
+    world.git('rebase', '-q', 'main');
+    expect(world.push()).toMatchObject({ code: 0, out: expect.stringContaining('(rebased)') });
+  });
+});
+
+describe('a receipt does not survive', () => {
+  test('fault 22: one more commit, and the refusal names both ids and the path', () => {
+    const world = accepted();
+    const [before, after] = [world.git('rev-parse', 'HEAD'), world.work('extra.js')];
+    const { code, out } = world.push();
+    expect(code).toBe(1);
+    for (const part of [before.slice(0, 8), after.slice(0, 8), 'accepted: extra.js.']) expect(out).toContain(part);
+  });
+
+  test('a change of file mode', () => {
+    const world = accepted();
+    world.sh('chmod +x src/cart.js && git commit -qam Mode');
+    expect(world.push().code).toBe(1);
+  });
+
+  test('a rebase onto a base that the remote lacks, or has only on an exempt branch', () => {
+    const world = accepted();
+    world.sh(
+      'git switch -q main && echo x > local.js && git add local.js && git commit -qm Local && git rebase -q main feature',
+    );
+    expect(world.push().code).toBe(1);
+    world.push('main:wip/base');
+    expect(world.push().code).toBe(1);
+  });
+
+  test('a rebase, with push.rebased off', () => {
+    const world = accepted({ files: { '.rlcr/config.yaml': 'push: {rebased: false}\n' } });
+    advanceMain(world);
+    world.git('rebase', '-q', 'main');
+    expect(world.push().code).toBe(1);
+  });
+
+  test('a rebase that merges into one of its files', () => {
+    const lines = Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join('');
+    const world = accepted({ files: { 'src/cart.js': lines } });
+    world.sh(
+      'git switch -q main && sed -i.old s/line.0/first/ src/cart.js && git commit -qam First && git push -q && git rebase -q main feature',
+    );
+    expect(world.push()).toMatchObject({ code: 1, out: expect.stringContaining('accepted: src/cart.js.') });
+  });
+
+  test('an amendment after a push that never arrived', () => {
+    const world = accepted();
+    expect(world.push('--dry-run', 'HEAD').code).toBe(0);
+    world.sh('echo x >> src/cart.js && git commit -qa --amend --no-edit');
+    expect(world.push().code).toBe(1);
+  });
+});
+
+describe('unaccepted work is refused', () => {
+  test.each([
+    ['under another name', 'git push origin feature:other'],
+    ['while HEAD is elsewhere', 'git switch -q main && git push origin feature'],
+    ['as the second of two refs', 'git branch clean main && git push origin clean feature'],
+    ['under an annotated tag', 'git tag -am Release v1 && git push origin v1'],
+    ['beside a deletion', 'git push -q origin main:old && git push origin :old feature'],
+    ['when forced', 'git commit -q --amend -m Other && git push -f origin feature'],
+    ['merged into main', 'git switch -q main && git merge -q feature && git push'],
+    [
+      'squashed into main',
+      'git switch -q main && git merge -q --squash feature && git commit -qm Squashed && git push',
+    ],
+    ['after a stay on an exempt branch', 'git push -q origin feature:wip/x && git push origin feature:main'],
+    ['from a linked work tree', 'git worktree add -q -b copy ../linked && cd ../linked && git push origin copy'],
+    ['after git clean', 'git clean -qxfd && git push origin feature'],
+    ['to an address', 'git push ../remote.git feature'],
+    ['with HUSKY=0', 'HUSKY=0 git push origin feature'],
+  ])('fault 28: %s', (_, script) => {
+    expect(unaccepted().sh(script)).toMatchObject({ code: 1, out: expect.stringContaining('[not-accepted]') });
+  });
+
+  test('fault 28: under SHA-256, until it is accepted', () => {
+    const world = unaccepted({ objectFormat: 'sha256' });
+    world.paste(printedCommands(world.push().out));
+    expect([world.push().code, world.push(':feature').code]).toEqual([0, 0]);
+  });
+
+  test('fault 28: over a remote tip that this clone lacks', () => {
+    const world = unaccepted();
+    world.sh(
+      'git clone -q ../remote.git ../other && cd ../other && git commit -q --allow-empty -m Theirs && git push -q origin HEAD:feature',
+    );
+    expect(world.push('-f', 'feature').out).toContain('[not-accepted]');
+  });
+
+  test('fault 19: when the session folder has been deleted, and the printed commands still work', () => {
+    const world = project();
+    world.start();
+    world.work();
+    world.write({ '.rlcr/sessions': null });
+    const refusal = world.push('HEAD:renamed');
+    expect(refusal.code).toBe(1);
+    expect([world.paste(printedCommands(refusal.out)).code, world.push('HEAD:renamed').code]).toEqual([0, 0]);
+  });
+
+  test('when the open session has had its config edited to exempt it, or its plan changed', () => {
+    const world = project();
+    world.start();
+    world.sh('echo "push: {exempt: [feature]}" > .rlcr/config.yaml; echo x >> docs/plan.md; git commit -qnam Sneak');
+    expect(world.push()).toMatchObject({
+      code: 1,
+      out: expect.stringContaining('was changed in the commit (lock-as-spec'),
+    });
+  });
+
+  test('below the base of a later session', () => {
+    const world = unaccepted({ branch: 'main' });
+    world.git('switch', '-q', '-c', 'next');
+    world.start();
+    expect(world.status()['re-acceptance'].off_loop_commits).toEqual([world.git('rev-parse', 'HEAD')]);
+  });
+
+  test('with the commands that accept it from another branch', () => {
+    const world = unaccepted();
+    world.git('switch', '-q', 'main');
+    expect([world.paste(printedCommands(world.push('feature').out)).code, world.push('feature').code]).toEqual([0, 0]);
+  });
+});
+
+describe('passes', () => {
+  test('other branches, deletions, exempt branches and tags on pushed commits', () => {
+    const world = unaccepted();
+    world.git('switch', '-q', '-c', 'unrelated', 'main');
+    world.work('other.js');
+    world.git('tag', '-am', 'Old', 'v0', 'main');
+    expect(['unrelated', ':unrelated', 'feature:wip/a/b', 'v0'].map((ref) => world.push(ref).code)).toEqual([
+      0, 0, 0, 0,
+    ]);
+  });
+
+  test('ordinary work on main once its accepted work is pushed', () => {
+    const world = accepted({ branch: 'main' });
+    expect([world.push().code, world.work() && world.push().code, world.work() && world.push().code]).toEqual([
+      0, 0, 0,
+    ]);
+  });
+
+  test('a later commit that leaves the pushed, accepted files alone', () => {
+    const world = accepted();
+    expect([world.push().code, world.work('notes.txt') && world.push().code]).toEqual([0, 0]);
+  });
+
+  test('an override, once and on record', () => {
+    const world = unaccepted();
+    expect(world.sh('RLCR_ALLOW_PUSH=" " git push origin feature').code).toBe(1);
+    expect(world.sh('RLCR_ALLOW_PUSH="the site is down" git push --dry-run origin feature').code).toBe(0);
+    expect(JSON.parse(world.read('.git/rlcr/overrides.jsonl')).reason).toBe('the site is down');
+    expect(world.push().code).toBe(1);
+  });
+});
+
+test('push.require: always gates a branch that never had a session', () => {
+  const world = project({ files: { '.rlcr/config.yaml': 'push:\n  require: always\n' } });
+  world.work();
+  expect(world.push()).toMatchObject({ code: 1, out: expect.stringContaining('--mode attestation') });
+});
+
+test('a corrupt journal entry opens no gate, and does not hold up accepted work', () => {
+  const world = unaccepted();
+  world.write({ [`.git/rlcr/journal/${world.status().id}.json`]: '{"schema": 1, "id' });
+  expect(world.push()).toMatchObject({ code: 1, out: expect.stringContaining('journal-corrupt') });
+  world.accept();
+  expect(world.push().code).toBe(0);
+});

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/loop.js';
+
+function withReceipt() {
+  const world = project({ files: { 'src/untouched.js': 'a\n', 'far/away/file.js': 'a\n' } });
+  world.accept();
+  world.sh('git add .rlcr/receipts && git commit -qm Receipt');
+  return world;
+}
+
+function shallowClone(world, config = '') {
+  world.sh(`git clone -q ${config} --depth 1 --branch feature "file://$PWD" ../clone`);
+  return world.at('../clone');
+}
+
+test('fault 29: passes in a depth-1 clone, also one made with autocrlf', () => {
+  expect(shallowClone(withReceipt(), '-c core.autocrlf=true').json('verify')).toMatchObject({
+    covered: true,
+    match: 'exact',
+  });
+});
+
+test.each([
+  ['src/cart.js', 'src/cart.js'],
+  ['src/untouched.js', 'src/untouched.js'],
+  ['README.md', 'README.md'],
+  ['far/away/file.js', 'far/'],
+])('fault 22: one more byte in %s fails, and a depth-1 clone names %s', (file, named) => {
+  const world = withReceipt();
+  world.commit({ [file]: `${world.read(file)} ` });
+  expect(world.json('verify').paths).toEqual([file]);
+  expect(world.cli('verify', 'HEAD~1').code).toBe(0);
+  expect(shallowClone(world).cli('verify')).toMatchObject({ code: 1, out: expect.stringContaining(` in ${named}. `) });
+});
+
+test('fault 29: a rebase verifies with history, and without it the fetch is printed', () => {
+  const world = withReceipt();
+  world.sh(
+    'git switch -q main && echo x > other.js && git add other.js && git commit -qm Other && git push -q && git rebase -q main feature',
+  );
+  expect(world.json('verify').match).toBe('rebased');
+  expect(shallowClone(world).cli('verify')).toMatchObject({
+    code: 1,
+    out: expect.stringContaining('git fetch --unshallow'),
+  });
+});
+
+test.each([
+  ['no verdict', (text) => text.replace('verdict: accepted\n', '')],
+  ['a failing verdict', (text) => text.replace('verdict: accepted', 'verdict: rejected')],
+  ['nothing in it', () => ''],
+])('fault 2: a receipt with %s covers nothing', (_, spoil) => {
+  const world = withReceipt();
+  const file = `.rlcr/receipts/${world.status().id}.md`;
+  world.commit({ [file]: spoil(world.read(file)) });
+  expect(world.json('verify').problems.map(({ code }) => code)).toEqual(['no-receipt', 'receipt-invalid']);
+});
+
+test('a receipt that is not committed does not count', () => {
+  const world = project();
+  world.accept();
+  expect(world.cli('verify')).toMatchObject({ code: 1, out: expect.stringContaining('git add .rlcr/receipts') });
+});
