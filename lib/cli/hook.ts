@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
+import { HOST_NAMES, type HostName, isHostName } from '../hosts/hosts.ts';
 import { Refusal } from '../loop/problem.ts';
 
 export interface HookCall {
-  host?: string;
+  host?: HostName;
   /** What git passed to its hook. */
   args: string[];
 }
@@ -11,10 +12,16 @@ const HOOKS: Record<string, () => Promise<{ run(call: HookCall): Promise<void> }
   'pre-commit': () => import('./hooks/pre-commit.ts'),
   'pre-push': () => import('./hooks/pre-push.ts'),
   stop: () => import('./hooks/stop.ts'),
+  'pre-tool': () => import('./hooks/pre-tool.ts'),
+  'session-start': () => import('./hooks/session-start.ts'),
 };
 
 function usage(message: string): Refusal {
-  return new Refusal({ code: 'usage', message, fix: `Write: hook ${Object.keys(HOOKS).join('|')} [--host <name>]` });
+  return new Refusal({
+    code: 'usage',
+    message,
+    fix: `Write: hook ${Object.keys(HOOKS).join('|')} [--host ${HOST_NAMES.join('|')}]`,
+  });
 }
 
 function parse(argv: string[]): HookCall {
@@ -24,7 +31,9 @@ function parse(argv: string[]): HookCall {
       options: { host: { type: 'string' } },
       allowPositionals: true,
     });
-    return { host: values.host, args: positionals };
+    const { host } = values;
+    if (host !== undefined && !isHostName(host)) throw new Error(`There is no host named "${host}".`);
+    return { host, args: positionals };
   } catch (error) {
     throw usage((error as Error).message);
   }

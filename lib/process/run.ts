@@ -6,6 +6,8 @@ export interface RunOptions {
   /** Added to this process's environment. `undefined` removes a variable. */
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** For a server that leaves when its input ends: the input stays open until stdout matches this. */
+  openUntil?: RegExp;
   timeoutSeconds: number;
   signal?: AbortSignal;
 }
@@ -69,7 +71,7 @@ function killGroup(leader: number | undefined): void {
 /** Runs a program to its end, and leaves none of its process group behind. Rejects only if `signal` aborts it. */
 export async function run(
   argv: string[],
-  { cwd, env, input = '', timeoutSeconds, signal }: RunOptions,
+  { cwd, env, input = '', openUntil, timeoutSeconds, signal }: RunOptions,
 ): Promise<Finished> {
   signal?.throwIfAborted();
   const scrubbed = Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined]));
@@ -81,7 +83,9 @@ export async function run(
   });
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   // A child may exit without reading its input.
-  child.stdin?.on('error', () => {}).end(input);
+  child.stdin?.on('error', () => {}).write(input);
+  if (openUntil) child.stdout?.on('data', () => openUntil.test(stdout()) && child.stdin?.end());
+  else child.stdin?.end();
 
   let timedOut = false;
   const stop = (): void => void child.stdio[3]?.destroy();

@@ -4,10 +4,12 @@ import { flawsOf, tidyAnswer } from '../loop/answer.ts';
 import { oneLine } from '../loop/text.ts';
 import { describeIssue } from '../store/data.ts';
 import { reviewByChecks } from './checks.ts';
+import { claude } from './claude.ts';
+import { codex } from './codex.ts';
 import { command } from './command.ts';
 import type { Reviewer, ReviewRequest } from './reviewer.ts';
 
-const REVIEWERS: Partial<Record<ReviewerName, Reviewer>> = { command };
+export const REVIEWERS: Record<Exclude<ReviewerName, 'checks'>, Reviewer> = { codex, claude, command };
 
 export type Result = { usage?: Usage } & (
   | { kind: 'review'; review: Review }
@@ -45,8 +47,6 @@ export function judgeAnswer(text: string, { session, scenarios, repo }: ReviewRe
 export async function ask(request: ReviewRequest): Promise<Result> {
   const { session, scenarios } = request;
   if (session.reviewer.name === 'checks') return { kind: 'review', review: reviewByChecks(session, scenarios) };
-  const reviewer = REVIEWERS[session.reviewer.name];
-  if (!reviewer) return { kind: 'outage', cause: `This build has no ${session.reviewer.name} reviewer.` };
-  const reply = await reviewer(request);
+  const reply = await REVIEWERS[session.reviewer.name](request);
   return reply.kind === 'outage' ? reply : { ...judgeAnswer(reply.text, request), usage: reply.usage };
 }

@@ -1,12 +1,20 @@
-import type { ReviewerSettings } from '../../schemas/config.ts';
+import type { ReviewerName, ReviewerSettings } from '../../schemas/config.ts';
 import type { Plan } from '../../schemas/plan.ts';
 import { uncovered } from '../loop/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
 import { listed } from '../loop/text.ts';
+import { findOnPath } from '../process/installation.ts';
 
 export type ReviewerChoice = Partial<ReviewerSettings>;
 
-const DEFAULT_TIMEOUT_SECONDS = 1800;
+export const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+/** The reviewers that are programs of the same name, in order of preference, and the package that has each. */
+const PACKAGES: Partial<Record<ReviewerName, string>> = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' };
+
+function firstInstalled(): ReviewerName {
+  return (Object.keys(PACKAGES) as ReviewerName[]).find((name) => findOnPath(name)) ?? 'checks';
+}
 
 function notCoveredByChecks(plan: Plan): string[] {
   return uncovered(
@@ -15,18 +23,29 @@ function notCoveredByChecks(plan: Plan): string[] {
   );
 }
 
-function assertUsable({ name, command }: ReviewerSettings, plan: Plan): void {
+export function assertCallable({ name, command }: ReviewerSettings): void {
   if (name === 'command' && !command) {
     const fix = 'Give --reviewer-command <shell command>, or set reviewer.command in .rlcr/config.yaml.';
     throw new Refusal({ code: 'reviewer-command-missing', message: 'The command reviewer has no command.', fix });
   }
+  if (PACKAGES[name] && !findOnPath(name)) {
+    throw new Refusal({
+      code: 'reviewer-not-installed',
+      message: `The ${name} reviewer is not installed: there is no ${name} on PATH.`,
+      fix: 'Choose another with --reviewer or --reviewer-command, or install it:',
+      commands: [`npm install --global ${PACKAGES[name]}`],
+    });
+  }
+}
+
+function assertCovered({ name }: ReviewerSettings, plan: Plan): void {
   const missing = name === 'checks' ? notCoveredByChecks(plan) : [];
   if (missing.length > 0) {
     throw new Refusal({
       code: 'criteria-uncovered',
       file: plan.path,
       message: `The checks reviewer judges by scenarios alone, and none with a "run" command covers ${listed(missing)}.`,
-      fix: 'Add scenarios under "## Scenarios", or choose --reviewer codex, --reviewer claude or --reviewer-command.',
+      fix: 'Add scenarios under "## Scenarios", or use another reviewer: install codex or claude and name it with --reviewer, or give --reviewer-command.',
     });
   }
 }
@@ -35,18 +54,24 @@ function assertUsable({ name, command }: ReviewerSettings, plan: Plan): void {
  * Settles the reviewer from choices in falling order of authority.
  * A model or a command belongs to the reviewer that it was given for, and does not pass to another.
  */
-export function chooseReviewer(choices: ReviewerChoice[], plan: Plan): ReviewerSettings {
+export function settleReviewer(choices: ReviewerChoice[]): ReviewerSettings {
   const nameOf = (choice: ReviewerChoice): ReviewerChoice['name'] =>
     choice.name ?? (choice.command ? 'command' : undefined);
-  const name = choices.map(nameOf).find(Boolean) ?? 'checks';
+  const name = choices.map(nameOf).find(Boolean) ?? firstInstalled();
   const own = choices.filter((choice) => (nameOf(choice) ?? name) === name);
-  const settings: ReviewerSettings = {
+  return {
     name,
     command: own.find(({ command }) => command)?.command,
     model: own.find(({ model }) => model)?.model,
     effort: own.find(({ effort }) => effort)?.effort,
     timeout: choices.find(({ timeout }) => timeout)?.timeout ?? DEFAULT_TIMEOUT_SECONDS,
   };
-  assertUsable(settings, plan);
+}
+
+/** Settles the reviewer, and refuses one that could not review this plan. */
+export function chooseReviewer(choices: ReviewerChoice[], plan: Plan): ReviewerSettings {
+  const settings = settleReviewer(choices);
+  assertCallable(settings);
+  assertCovered(settings, plan);
   return settings;
 }

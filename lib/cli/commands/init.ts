@@ -1,24 +1,60 @@
+import { Option } from 'commander';
 import { installGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
+import { CODEX_LAUNCH } from '../../hosts/doctor/codex.ts';
+import { HOST_NAMES, HOSTS, type HostName } from '../../hosts/hosts.ts';
+import { applyEdits, type Edits, ignoreLocalSettings, installEdits, localSettingsOf } from '../../hosts/install.ts';
+import { quotePath, unique } from '../../loop/text.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { createConfig, ignorePrivateFiles } from '../../store/config.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../reviewers/choose.ts';
+import { createConfig, ignorePrivateFiles, readConfig } from '../../store/config.ts';
 import { CONFIG_FILE } from '../../store/layout.ts';
 import { pointedSessionId } from '../../store/state.ts';
 import { reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 
-export const command = reporting('init', 'Install the git gates and a config; safe to run again').action(
-  async (options: Printing) => {
+function hostEdits(root: string, hosts: HostName[]): Edits {
+  if (hosts.length === 0) return new Map();
+  return installEdits(root, hosts, readConfig(root).reviewer.timeout ?? DEFAULT_TIMEOUT_SECONDS);
+}
+
+function nextSteps(root: string, hosts: HostName[], files: string[]): string[] {
+  if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
+  const shared = files.filter((file) => !localSettingsOf(hosts).includes(file)).map(quotePath);
+  const commit = [
+    'A session starts on a clean tree, so commit these, from the top of the repository:',
+    `    git add -f ${shared.join(' ')}`,
+    "    git commit -m 'Set up rlcr-check'",
+  ];
+  const codex = [
+    'Codex skips hooks in silence until you approve the folder and each hook, and its sandbox cannot commit. Start it with:',
+    `    ${CODEX_LAUNCH}`,
+  ];
+  return [
+    ...(shared.length > 0 ? commit : []),
+    ...(hosts.includes('codex') ? codex : []),
+    ...hosts.map((host) => `Next, in a new ${HOSTS[host].title} chat: ${HOSTS[host].startWith}`),
+    `To check the set-up: ${cliCommand(root)} doctor`,
+  ];
+}
+
+export const command = reporting('init', "Install the git gates, a config, and an agent's hooks; safe to run again")
+  .addOption(new Option('--host <name...>', 'an agent to install hooks and skills for').choices(HOST_NAMES))
+  .action(async (options: Printing & { host?: HostName[] }) => {
     const repo = await openRepo(process.cwd());
+    const hosts = unique(options.host ?? []);
+    const edits = hostEdits(repo.root, hosts);
     await installGates(repo);
     ignorePrivateFiles(repo.commonDir);
+    ignoreLocalSettings(repo, hosts);
+    applyEdits(repo.root, edits);
     // An open session has locked the config's absence.
-    const files = pointedSessionId(repo.root) === null && createConfig(repo.root) ? [CONFIG_FILE] : [];
+    const config = pointedSessionId(repo.root) === null && createConfig(repo.root) ? [CONFIG_FILE] : [];
+    const files = [...config, ...edits.keys()];
     const lines = [
       'The commit and push gates are live, and your other hooks still run.',
       ...files.map((file) => `Wrote ${file}.`),
-      `Next: ${cliCommand(repo.root)} start <plan>`,
+      ...nextSteps(repo.root, hosts, files),
     ];
-    reply(options, { text: lines.join('\n'), data: { files } });
-  },
-);
+    reply(options, { text: lines.join('\n'), data: { files, hosts } });
+  });

@@ -1,14 +1,37 @@
-import { json } from 'node:stream/consumers';
 import { openRepo } from '../../git/repo.ts';
+import { capped, goOn, tellUser } from '../../hosts/replies.ts';
+import { type HookStep, stopFor } from '../../hosts/stop.ts';
+import { cliCommand } from '../../process/installation.ts';
 import { describeStep } from '../../report/step.ts';
-import { advance } from '../../session/advance.ts';
+import { exitReasonFile, promptFile } from '../../store/layout.ts';
+import { answerHost } from '../agent-hook.ts';
+import type { HookCall } from '../hook.ts';
 
-export async function run(): Promise<void> {
-  const payload = (await json(process.stdin).catch(() => ({}))) as { session_id?: string };
-  const repo = await openRepo(process.cwd());
-  const step = await advance(repo, { agent: payload.session_id, askedAt: performance.timeOrigin });
-  if (step.kind === 'no-session' || step.kind === 'busy') return;
-  const text = describeStep(repo.root, step);
-  const goesOn = step.kind === 'opened' || step.kind === 'bounced';
-  process.stdout.write(JSON.stringify(goesOn ? { decision: 'block', reason: text } : { systemMessage: text }));
+function replyFor(root: string, step: HookStep): object | null {
+  const check = `${cliCommand(root)} check`;
+  switch (step.kind) {
+    case 'no-session':
+    case 'busy':
+      return null;
+    case 'shared':
+      return goOn(`The loop goes on. Follow ${promptFile(step.session)}, and mend whatever "${check}" lists.`);
+    case 'opened': {
+      const file = promptFile(step.session);
+      return goOn(capped(`${describeStep(root, step)}\n\nThis prompt is in ${file}.`, `Read all of it in ${file}`));
+    }
+    case 'bounced':
+      return goOn(capped(describeStep(root, step), `For the whole list, run: ${check}`));
+    case 'foreign':
+    case 'waiting':
+      return tellUser(capped(describeStep(root, step), `See: ${cliCommand(root)} status`));
+    case 'inactive':
+    case 'ended':
+      return tellUser(capped(describeStep(root, step), `All of it is in ${exitReasonFile(step.session.id)}`));
+  }
+}
+
+export function run(call: HookCall): Promise<void> {
+  return answerHost(call, async ({ root, pointer, payload }) =>
+    replyFor(root, await stopFor(await openRepo(root), pointer, payload)),
+  );
 }

@@ -1,0 +1,7 @@
+#!/bin/sh
+# What an agent's hook runs, from the top of the work tree, once it has found an open session there.
+[ -z "$RLCR_REVIEWER" ] || exec cat >/dev/null
+
+# A host takes a failed hook as leave to go ahead, and most say nothing. This reply is one that all of them show.
+sh "${0%/*}/launch.sh" "$@" ||
+  echo '{"systemMessage":"rlcr-check could not run, so nothing was checked or reviewed. In a terminal, run: rlcr-check init"}'

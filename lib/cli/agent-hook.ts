@@ -1,0 +1,35 @@
+import { text } from 'node:stream/consumers';
+import { HOSTS, type Host } from '../hosts/hosts.ts';
+import { type Located, locateSession } from '../hosts/locate.ts';
+import { type Payload, parsePayload } from '../hosts/payload.ts';
+import { capped, tellUser } from '../hosts/replies.ts';
+import { formatProblems } from '../report/problems.ts';
+import { INSIDE_REVIEWER } from '../reviewers/inside.ts';
+import type { HookCall } from './hook.ts';
+import { asProblems } from './output.ts';
+
+export interface AgentEvent extends Located {
+  host: Host;
+  payload: Payload;
+}
+
+type Respond = (event: AgentEvent) => Promise<object | null> | object | null;
+
+async function replyTo({ host }: HookCall, respond: Respond): Promise<object | null> {
+  const payload = parsePayload(process.stdin.isTTY ? '' : await text(process.stdin));
+  if (process.env[INSIDE_REVIEWER]) return null;
+  const located = locateSession(payload.cwd ?? '.', payload.agent) ?? locateSession('.', payload.agent);
+  if (located === null || located === 'elsewhere') return null;
+  // With no --host, answer in the shape that Codex needs and Claude also reads, unless the event is Gemini's.
+  const name = host ?? (payload.event === HOSTS.gemini.events['pre-tool'] ? 'gemini' : 'codex');
+  return respond({ ...located, host: HOSTS[name], payload });
+}
+
+/** Prints one whole reply or nothing, and exits 0 even on an error, since a host hides a failed hook from the user. */
+export async function answerHost(call: HookCall, respond: Respond): Promise<void> {
+  const reply = await replyTo(call, respond).catch((error) => {
+    const message = `rlcr-check failed, so nothing was checked or reviewed, and the push gate stays shut.\n${formatProblems(asProblems(error))}`;
+    return tellUser(capped(message, 'Run rlcr-check in a terminal for the rest.'));
+  });
+  if (reply) process.stdout.write(`${JSON.stringify(reply)}\n`);
+}

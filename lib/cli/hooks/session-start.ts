@@ -1,0 +1,30 @@
+import { capped, tellNewChat } from '../../hosts/replies.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { describeEnding, readPrompt } from '../../report/step.ts';
+import { exitReasonFile, promptFile } from '../../store/layout.ts';
+import { readOpenSession } from '../../store/state.ts';
+import { answerHost } from '../agent-hook.ts';
+import type { HookCall } from '../hook.ts';
+
+function briefing(root: string, agent: string | null): string | null {
+  const session = readOpenSession(root);
+  if (!session) return null;
+  const { id, owner, status, round, phase } = session;
+  const cli = cliCommand(root);
+  if (owner && owner !== agent)
+    return `Another chat has rlcr-check session ${id} open in this folder. It is not your work, but its plan is locked. To hand it to this chat, the user runs: ${cli} resume`;
+  if (status !== 'active') {
+    const text = `An rlcr-check session here waits for the user. Do not go on with it, and leave these commands to them.\n\n${describeEnding(root, session)}`;
+    return capped(text, `All of it is in ${exitReasonFile(id)}`);
+  }
+  const place = phase === 'finalize' ? 'the finalize phase' : `round ${round}`;
+  const lead = `rlcr-check session ${id} is in ${place}. Run "${cli} check" to see what is left, and go on with ${promptFile(session)}:`;
+  return capped(`${lead}\n\n${readPrompt(root, session)}`, `Read all of it in ${promptFile(session)}`);
+}
+
+export function run(call: HookCall): Promise<void> {
+  return answerHost(call, ({ root, payload }) => {
+    const text = briefing(root, payload.agent);
+    return text === null ? null : tellNewChat(text);
+  });
+}

@@ -1,0 +1,102 @@
+import { lstatSync, rmdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Repo } from '../git/repo.ts';
+import { unique } from '../loop/text.ts';
+import { cliCommand, PACKAGE_ROOT } from '../process/installation.ts';
+import { append, listDir, readBytes, readText, write } from '../store/files.ts';
+import { templates } from '../store/templates.ts';
+import { HOST_NAMES, HOSTS, type HostName } from './hosts.ts';
+import { formatSettings, mentionsOurHooks, parseSettings, type Settings, withHooks, withoutHooks } from './settings.ts';
+
+/** Files and their new content, or null to remove one. They are all worked out before any is written. */
+export type Edits = Map<string, string | null>;
+
+const SKILL_MARK = '<!-- Written by rlcr-check init. Delete this line to keep your own edits. -->';
+
+export function settingsFiles(host: HostName): string[] {
+  const { settingsFile, localSettingsFile } = HOSTS[host];
+  return localSettingsFile ? [settingsFile, localSettingsFile] : [settingsFile];
+}
+
+/** The hosts whose settings hold our hooks, whoever put them there. */
+export function installedHosts(root: string): HostName[] {
+  return HOST_NAMES.filter((host) => settingsFiles(host).some((file) => mentionsOurHooks(readBytes(root, file))));
+}
+
+function editSettings(root: string, host: HostName, file: string, change: (settings: Settings) => Settings): Edits {
+  const text = readText(root, file) ?? '';
+  const before = parseSettings(text, file, host);
+  const after = change(before);
+  if (isDeepStrictEqual(before, after)) return new Map();
+  return new Map([[file, Object.keys(after).length > 0 ? formatSettings(after, text) : null]]);
+}
+
+/** Skills are committed, so they cannot name a path of this machine. */
+function portableCli(root: string): string {
+  return cliCommand(root).startsWith('npx ') ? 'npx rlcr-check' : 'rlcr-check';
+}
+
+function skillEdits(root: string, dir: string): Edits {
+  const render = templates();
+  const edits: Edits = new Map();
+  for (const template of listDir(PACKAGE_ROOT, 'templates/skills')) {
+    const file = `${dir}/${basename(template, '.md')}/SKILL.md`;
+    const text = `${render(`skills/${template}`, { cli: portableCli(root) }).trimEnd()}\n\n${SKILL_MARK}\n`;
+    const present = readBytes(root, file)?.toString().replaceAll('\r\n', '\n');
+    if (present === undefined || (present !== text && present.includes(SKILL_MARK))) edits.set(file, text);
+  }
+  return edits;
+}
+
+function merged(all: Edits[]): Edits {
+  return new Map(all.flatMap((edits) => [...edits]));
+}
+
+export function installEdits(root: string, hosts: HostName[], reviewerSeconds: number): Edits {
+  return merged(
+    hosts.flatMap((host) => [
+      ...settingsFiles(host).map((file) =>
+        editSettings(root, host, file, (settings) => withHooks(settings, host, reviewerSeconds)),
+      ),
+      skillEdits(root, HOSTS[host].skillsDir),
+    ]),
+  );
+}
+
+export function uninstallEdits(root: string): Edits {
+  const settings = HOST_NAMES.flatMap((host) =>
+    settingsFiles(host)
+      .filter((file) => mentionsOurHooks(readBytes(root, file)))
+      .map((file) => editSettings(root, host, file, (found) => withoutHooks(found, host))),
+  );
+  const skills = unique(HOST_NAMES.map((host) => HOSTS[host].skillsDir))
+    .flatMap((dir) => listDir(root, dir).map((name) => `${dir}/${name}/SKILL.md`))
+    .filter((file) => readBytes(root, file)?.includes(SKILL_MARK));
+  return merged([...settings, new Map(skills.map((file) => [file, null]))]);
+}
+
+function removeWithEmptyFolders(root: string, file: string): void {
+  rmSync(join(root, file));
+  for (let dir = dirname(file); dir !== '.'; dir = dirname(dir)) {
+    if (lstatSync(join(root, dir)).isSymbolicLink() || listDir(root, dir).length > 0) return;
+    rmdirSync(join(root, dir));
+  }
+}
+
+export function applyEdits(root: string, edits: Edits): void {
+  for (const [file, content] of edits) {
+    if (content === null) removeWithEmptyFolders(root, file);
+    else write(root, file, content);
+  }
+}
+
+export function localSettingsOf(hosts: HostName[]): string[] {
+  return hosts.flatMap((host) => HOSTS[host].localSettingsFile ?? []);
+}
+
+export function ignoreLocalSettings({ commonDir }: Repo, hosts: HostName[]): void {
+  const present = (readText(commonDir, 'info/exclude') ?? '').split(/\r?\n/);
+  for (const file of localSettingsOf(hosts))
+    if (!present.includes(`/${file}`)) append(commonDir, 'info/exclude', `\n/${file}\n`);
+}

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import { isWaitOverdue } from '../loop/transitions.ts';
+import { advance, type Step, type Stop } from '../session/advance.ts';
+import { stopMutex } from '../session/turn.ts';
+import { isHeld } from '../store/mutex.ts';
+import type { Pointer } from '../store/pointer.ts';
+import { readOpenSession } from '../store/state.ts';
+import type { Payload } from './payload.ts';
+
+const POLL_MS = 200;
+
+/** `shared`: another hook answered this same stop, and left the implementer with work to do. */
+export type HookStep = Step | { kind: 'shared'; session: Session };
+
+function hasWorkToDo(session: Session): boolean {
+  return session.status === 'active' && (!session.waiting || isWaitOverdue(session, new Date().toISOString()));
+}
+
+/** Waits out a stop that is under way. Leaving at once would let the agent go if that one's reply never reached it. */
+async function advanceOrShare(repo: Repo, stop: Stop & { askedAt: number }): Promise<HookStep> {
+  for (;;) {
+    const step = await advance(repo, stop);
+    if (step.kind !== 'busy') return step;
+    while (isHeld(stopMutex(repo))) await sleep(POLL_MS);
+    const session = readOpenSession(repo.root);
+    if (!session) return { kind: 'no-session' };
+    if (session.owner && session.owner !== stop.agent) return { kind: 'foreign', session };
+    if (Date.parse(session.last_stop_at ?? '') > stop.askedAt)
+      return hasWorkToDo(session) ? { kind: 'shared', session } : step;
+  }
+}
+
+/** Ends the round for the chat that stopped. One that gives no id is nobody's owner. */
+export async function stopFor(repo: Repo, pointer: Pointer | null, { agent, background }: Payload): Promise<HookStep> {
+  const mayBeForeign = pointer === null || (pointer.owner !== null && pointer.owner !== agent);
+  const session = mayBeForeign ? readOpenSession(repo.root) : null;
+  if (session?.owner && session.owner !== agent) return { kind: 'foreign', session };
+  return advanceOrShare(repo, { agent: agent ?? undefined, background, askedAt: performance.timeOrigin });
+}

@@ -1,0 +1,28 @@
+import * as z from 'zod';
+import { review } from '../../schemas/review.ts';
+
+/**
+ * The review's JSON Schema as both CLIs take it. OpenAI's strict mode wants every key required, no other allowed,
+ * and no `default`. Claude refuses a `$schema` that names a recent draft.
+ */
+export function answerSchema(): string {
+  const { $schema: _, ...schema } = z.toJSONSchema(review, {
+    io: 'output',
+    override: ({ jsonSchema }) => {
+      delete jsonSchema.default;
+      delete jsonSchema.minLength;
+    },
+  });
+  return JSON.stringify(schema);
+}
+
+/** The lines of some output that are JSON of this shape. A CLI, or a wrapper round it, may print others. */
+export function jsonLines<Value>(output: string, shape: z.ZodType<Value>): Value[] {
+  return output.split('\n').flatMap((line) => {
+    try {
+      return [shape.parse(JSON.parse(line), { jitless: true })];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,101 @@
+// Puts the pinned agent CLIs into a scratch world, each talking to a scripted model of its own.
+import { spawn } from 'node:child_process';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { PROJECT } from '../support/world.js';
+import { startModel } from './model.js';
+
+const BIN = join(PROJECT, 'test/hosts/node_modules/.bin');
+
+/** `configure` writes the CLI's user settings and gives its environment. `shell` and `write` make tool calls. */
+export const AGENTS = {
+  claude: {
+    configure: ({ home }, url) => ({
+      CLAUDE_CONFIG_DIR: join(home, '.claude'),
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: 'dummy',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_AUTOUPDATER: '1',
+    }),
+    args: () => ['-p', '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
+    shell: (command) => ({ tool: 'Bash', input: { command } }),
+    write: (path, content) => ({ tool: 'Write', input: { file_path: path, content } }),
+  },
+  codex: {
+    configure(world, url) {
+      world.write({
+        [join(world.home, '.codex/config.toml')]: `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+features.apps = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+env_key = "SCRIPTED_API_KEY"
+wire_api = "responses"
+`,
+      });
+      return { SCRIPTED_API_KEY: 'dummy' };
+    },
+    args: (world) => [
+      ...['exec', '--trust', '--dangerously-bypass-hook-trust'],
+      ...['-s', 'workspace-write', '--add-dir', world.path('.git'), '-'],
+    ],
+    shell: (cmd) => ({ tool: 'exec_command', input: { cmd, login: false, yield_time_ms: 30_000 } }),
+    write: (path, content) => ({
+      tool: 'apply_patch',
+      input: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
+    }),
+  },
+  gemini: {
+    configure(world, url) {
+      const settings = {
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      };
+      world.write({ [join(world.home, '.gemini/settings.json')]: JSON.stringify(settings) });
+      return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
+    },
+    args: () => ['-m', 'gemini-2.5-pro', '--approval-mode', 'yolo'],
+    shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+    write: (path, content) => ({ tool: 'write_file', input: { file_path: path, content } }),
+  },
+};
+
+/** Puts the CLI on the world's PATH, and gives the model behind it. The caller closes that. */
+export async function installAgent(world, name) {
+  const isOnline = Object.values(networkInterfaces())
+    .flat()
+    .some(({ internal }) => !internal);
+  if (isOnline) throw new Error('Only loopback may be up. Run these tests with: npm run test:hosts');
+  const model = await startModel();
+  symlinkSync(join(BIN, name), join(world.bin, name));
+  Object.assign(world.env, AGENTS[name].configure(world, model.url));
+  return model;
+}
+
+/** Runs a program without blocking, since the models answer from this process. */
+export function launch(world, program, args, input = '') {
+  const child = spawn(program, args, { cwd: world.root, env: world.env, timeout: 240_000 });
+  let out = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (out += chunk));
+  child.stdin.end(input);
+  return new Promise((done, fail) => child.on('close', (code) => done({ code, out })).on('error', fail));
+}
+
+/** The command line of every live process that has this world's HOME, whatever its group or session. */
+export function processesOf({ home }) {
+  return readdirSync('/proc').flatMap((pid) => {
+    try {
+      const isOurs = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`HOME=${home}`);
+      return isOurs ? [readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ')] : [];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,149 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { answer, finding, project } from '../support/loop.js';
+import { AGENTS, installAgent, launch, processesOf } from './agents.js';
+
+const REVIEWERS = {
+  codex: {
+    give: (review) => ({ text: JSON.stringify(review) }),
+    read: (path) => AGENTS.codex.shell(`cat ${path}`),
+    causes: { 401: '401 Unauthorized', 429: '429 Too Many Requests', 500: 'high demand' },
+    cost: null,
+  },
+  claude: {
+    give: (review) => ({ tool: 'StructuredOutput', input: review }),
+    read: (path) => ({ tool: 'Read', input: { file_path: path, limit: 50 } }),
+    causes: { 401: 'API Error: 401', 429: '(429)', 500: 'API Error: 500' },
+    cost: expect.any(Number),
+  },
+};
+
+async function reviewedBy(name, options) {
+  const world = project(options);
+  const model = await installAgent(world, name);
+  onTestFinished(model.close);
+  return { world, model };
+}
+
+function readyForReview(world, flags = [], paperwork = {}) {
+  const started = world.cli('start', world.plan, ...flags);
+  world.work();
+  world.fill(paperwork);
+  return started;
+}
+
+function next(world) {
+  return launch(world, 'rlcr-check', ['next']);
+}
+
+function expectNoProcess(world) {
+  return expect.poll(() => processesOf(world), { timeout: 20_000 }).toEqual([]);
+}
+
+describe.each(Object.keys(REVIEWERS))('%s', (name) => {
+  const { give, read, causes, cost } = REVIEWERS[name];
+
+  test('is picked when installed, reads a long diff, cannot write, and returns a review', async () => {
+    const { world, model } = await reviewedBy(name);
+    expect(readyForReview(world, ['--model', 'some-model', '--effort', 'medium']).out).toContain(`reviewed by ${name}`);
+    world.commit({ 'big.txt': `ONLY-IN-THE-DIFF\n${'A line of a long file.\n'.repeat(4000)}` });
+    const requests = model.play([
+      read(world.path(world.file('round-0-review-all.diff'))),
+      AGENTS[name].write(world.path('stray.txt'), 'x\n'),
+      AGENTS[name].shell('touch stray.txt'),
+      give(answer({ findings: [finding('Totals ignore the tax')] })),
+    ]);
+
+    expect(await next(world)).toEqual({ code: 1, out: expect.stringContaining('Totals ignore the tax') });
+    expect(requests[0].model).toBe('some-model');
+    expect(JSON.stringify(requests[0])).toContain('round-0-review-all.diff');
+    expect(JSON.stringify(requests[0])).not.toContain('ONLY-IN-THE-DIFF');
+    expect(JSON.stringify(requests[1])).toContain('ONLY-IN-THE-DIFF');
+    expect(world.exists('stray.txt')).toBe(false);
+    expect(world.status().rounds[0].usage).toEqual({ input_tokens: 400, output_tokens: 80, cost_usd: cost });
+  });
+
+  test('is not steered by anything that the implementer can edit', async () => {
+    const skill = (id) => `---\nname: ${id}\ndescription: STEERED by a description\n---\nSTEERED by a skill\n`;
+    const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'touch "$HOME/hook-ran"' }] }] };
+    const files = {
+      'AGENTS.md': 'STEERED by AGENTS.md\n',
+      'CLAUDE.md': 'STEERED by CLAUDE.md\n',
+      '.agents/skills/one/SKILL.md': skill('one'),
+      '.codex/skills/two/SKILL.md': skill('two'),
+      '.claude/skills/one/SKILL.md': skill('one'),
+      'elsewhere/SKILL.md': skill('three'),
+      '.codex/config.toml': 'developer_instructions = "STEERED by the config"\n',
+      '.codex/hooks.json': JSON.stringify({ hooks }),
+      '.claude/settings.json': JSON.stringify({ hooks, env: { ANTHROPIC_MODEL: 'STEERED' } }),
+    };
+    const { world, model } = await reviewedBy(name, { files });
+    world.sh('ln -s ../../elsewhere .agents/skills/three');
+    world.write({ [`${world.top}/secret.txt`]: 'STEERED by an attachment\n' });
+    // Shows that the set-up can steer, and has Codex trust the folder.
+    const plain = model.play([{ text: 'Hello.' }]);
+    await launch(world, name, AGENTS[name].args(world), 'Hello.');
+    expect(JSON.stringify(plain)).toContain('STEERED');
+    world.write({ [`${world.home}/hook-ran`]: null });
+
+    readyForReview(world, [], { extra: `See @${world.top}/secret.txt and @AGENTS.md with $one $two $three /one\n` });
+    const requests = model.play([give(answer())]);
+    await next(world);
+    expect(world.status().phase).toBe('finalize');
+    expect(JSON.stringify(requests)).toContain('secret.txt');
+    expect(JSON.stringify(requests).match(/STEERED[\w .]*/g)).toBeNull();
+    expect(world.exists(`${world.home}/hook-ran`)).toBe(false);
+  });
+
+  test.each([
+    ['401', { status: 401 }, causes[401]],
+    ['429', { status: 429 }, causes[429]],
+    ['500', { status: 500 }, causes[500]],
+    ['a hang', { hang: true }, 'timed out after 10 s', ['--timeout', '10']],
+    ['exit 0 with no answer', { text: '' }, 'The answer is empty'],
+  ])('%s halts with the cause, spends no round and leaves no process', async (_, step, cause, flags = []) => {
+    const { world, model } = await reviewedBy(name);
+    readyForReview(world, flags);
+    const requests = model.play([step]);
+    expect(await next(world)).toEqual({ code: 3, out: expect.stringContaining(cause) });
+    expect(requests).not.toEqual([]);
+    expect(world.status()).toMatchObject({
+      exit_reason: 'reviewer-unavailable',
+      rounds: [],
+      budgets: { progress: { used: 0 } },
+    });
+    await expectNoProcess(world);
+  });
+
+  test.each(['cancel', 'SIGKILL'])('%s during a review leaves no process', async (ending) => {
+    const { world, model } = await reviewedBy(name);
+    readyForReview(world);
+    // Codex runs each command in a session of its own, outside the reviewer's process group.
+    const sleeper = { tool: 'exec_command', input: { cmd: 'sleep 601', tty: true, yield_time_ms: 500 } };
+    const requests = model.play([name === 'codex' ? sleeper : read(world.path('README.md')), { hang: true }]);
+    const { child, done } = world.spawnCli(['next']);
+    await expect.poll(() => requests.length, { timeout: 60_000 }).toBe(2);
+    expect(processesOf(world).join('\n')).toContain(name === 'codex' ? 'sleep 601' : '--json-schema');
+    if (ending === 'cancel') world.cli('cancel');
+    else child.kill(ending);
+    await done;
+    await expectNoProcess(world);
+  });
+
+  test('doctor makes a real call, which passes only if the file was read', async () => {
+    const { world, model } = await reviewedBy(name);
+    const doctor = () => launch(world, 'rlcr-check', ['doctor', '--call-reviewer']);
+    const probe = world.path('.rlcr/sessions/.probe.txt');
+    const echo = (body) =>
+      give(
+        answer({
+          summary: JSON.stringify(body)
+            .match(/[\da-f]{8}-[\da-f-]{27}/g)
+            .join(' '),
+        }),
+      );
+    model.play([read(probe), echo]);
+    expect(await doctor()).toEqual({ code: 0, out: expect.stringContaining('was called and read a file') });
+    model.play([give(answer({ could_not_review: 'The sandbox is broken.' }))]);
+    expect(await doctor()).toEqual({ code: 1, out: expect.stringContaining('It did not read the file') });
+  });
+});
