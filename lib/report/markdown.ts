@@ -4,7 +4,7 @@ import { templates } from '../store/templates.ts';
 import { pageOf, withText } from './page.ts';
 import type { Story } from './story.ts';
 
-/** With the template's limits on rows, these keep a long session within a pull request's 65,536 characters. */
+/** A pull request holds 65,536 characters, so text is cut here and long lists are cut in the template. */
 const LIMITS = { line: 200, block: 1000 } as const;
 
 /** A code span that no table can split, a word, or a character that markdown acts on. */

@@ -2,7 +2,6 @@ import type { Session } from '../../schemas/session.ts';
 import { hasImplementer } from '../loop/archetypes.ts';
 import type { Breach } from '../loop/locks.ts';
 import { isWaitOverdue } from '../loop/transitions.ts';
-import { promptFile } from '../store/layout.ts';
 import type { WayOn } from './story.ts';
 import { waysOn } from './ways-on.ts';
 
@@ -23,7 +22,7 @@ function whileActive(session: Session, { now, cli, reviewingSince, breaches }: M
   if (isWaitOverdue(session, now)) return step('Look in on the agent, then end the round', 'next');
   if (session.waiting) return step('When the wait is over, end the round', 'next');
   if (!hasImplementer(session.mode)) return step('No review is running. To get the verdict', 'next');
-  return step(`The implementer follows ${promptFile(session)} and ends with`, 'next');
+  return step('The implementer follows the prompt, then ends the round', 'next');
 }
 
 /** The next action, and after it any other that would do. */

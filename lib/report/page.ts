@@ -17,7 +17,7 @@ interface FindingRow extends StoryFinding, Badge {
   tags: string[];
   /** Its life in words: `raised in round 1, fixed in 3`. */
   history: string;
-  /** The round of its last change, or null if that was before this session. */
+  /** The round from which it has stood as it does, or null if that was before this session. */
   since: number | null;
   spans: Span[];
 }
@@ -50,12 +50,13 @@ function historyOf(life: StoryFinding['life']): string {
 function findingRow(finding: StoryFinding, rounds: number[]): FindingRow {
   const { severity, criterion, locus } = finding;
   const life = withoutRepeats(finding.life);
+  const state = life.at(-1)?.state ?? 'open';
   return {
     ...finding,
-    ...badge(life.at(-1)?.state ?? 'open'),
+    ...badge(state),
     tags: [severity, criterion, locus === 'in-round-fixable' ? null : locus].flatMap((tag) => tag ?? []),
     history: historyOf(life),
-    since: life.at(-1)?.round ?? null,
+    since: life.at(state === 'open' ? 0 : -1)?.round ?? null,
     spans: spansOf(life, rounds),
   };
 }

@@ -1,8 +1,10 @@
 import type { Finding, Session } from '../../schemas/session.ts';
+import { hasImplementer } from '../loop/archetypes.ts';
 import { withoutPass } from '../loop/criteria.ts';
 import { isUnresolved } from '../loop/locus.ts';
 import { counted, listed, oneLine, printable, unique } from '../loop/text.ts';
 import { isWaitOverdue } from '../loop/transitions.ts';
+import { promptFile } from '../store/layout.ts';
 import { costOf, dollars, duration, secondsBetween, tokens } from './figures.ts';
 import { criteriaOf, urgency } from './life.ts';
 import { MARKS } from './marks.ts';
@@ -29,7 +31,7 @@ function headline(session: Session, { now, reviewingSince }: Moment, columns: nu
   const { verdict, tone, sentence } = standingOf(session);
   const place = phase === 'finalize' ? 'finalize' : `round ${round}`;
   const lastStop = last_stop_at ? `last stop ${age(last_stop_at, now)} ago` : `started ${age(started_at, now)} ago`;
-  const activity = !exit && reviewingSince ? `review under way for ${age(reviewingSince, now)}` : lastStop;
+  const activity = !exit && reviewingSince ? `review under way, begun ${age(reviewingSince, now)} ago` : lastStop;
   return [
     [[id, 'faint'], '  ', [oneLine(plan.title || plan.path), 'strong']],
     [
@@ -58,7 +60,7 @@ function locks({ locks, lock_semantic, status }: Session, { breaches }: Moment):
 }
 
 function settings(session: Session, moment: Moment): Line[] {
-  const { mode, branch, budgets, 're-acceptance': inherited } = session;
+  const { mode, exit, branch, budgets, 're-acceptance': inherited } = session;
   const source = inherited?.source_session ? `, from ${inherited.source_session}` : '';
   const spent = Object.entries(budgets).map(([name, { used, limit }]) => `${name} ${used}/${limit}`);
   const { reviewer_calls, usage } = costOf(session);
@@ -69,6 +71,7 @@ function settings(session: Session, moment: Moment): Line[] {
   ];
   return [
     labelled('Mode', `${mode} on ${branch ?? 'a detached HEAD'}${source}`),
+    ...(!exit && hasImplementer(mode) ? [labelled('Prompt', promptFile(session))] : []),
     locks(session, moment),
     labelled('Budgets', spent.join(', ')),
     labelled('Cost', cost.join(', ')),
