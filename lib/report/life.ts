@@ -33,10 +33,12 @@ export function lifeOf({ id, status, opened, closed }: Finding, session: Session
   return withoutRepeats(life);
 }
 
-/** A waiver given after a round's review bears that round's number too. */
-function outlasted({ id, status, opened, closed }: Finding, { round, outcome, rulings }: RoundRecord): boolean {
+/** A waiver bears its round's number whether it came before the round's end or after, so the record has to tell. */
+function outlasted({ id, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
+  const { round, outcome, reviewed, rulings } = record;
   if (closed !== round) return closed === null || closed > round;
-  return status === 'waived' && (outcome === 'impasse' || opened === round || id in rulings);
+  const heldUpTheLoop = outcome === 'impasse' && locus !== 'in-round-fixable';
+  return status === 'waived' && (heldUpTheLoop || !reviewed || opened === round || id in rulings);
 }
 
 export function blockersAfter(record: RoundRecord, findings: Finding[]): number {

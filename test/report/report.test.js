@@ -50,6 +50,14 @@ test("its commands restart the work, and each session's report then names the ot
   expect(repo.cli('report', `${first.dir}/`).stdout).toBe(earlier);
 });
 
+test('a waived blocker counts for each round that ended before its waiver', () => {
+  const repo = hostile();
+  repo.cli('waive', 'F-2', '--reason', 'After the halt');
+  const { rounds, findings } = repo.json('report');
+  expect(rounds.map(({ blockers }) => blockers)).toEqual([2, 1]);
+  expect(findings.map(({ life }) => life.at(-1))).toEqual(Array(2).fill({ round: 1, state: 'waived' }));
+});
+
 test('with no such session it says what to do instead', () => {
   const repo = project();
   expect(repo.cli('report')).toMatchObject({ code: 2, stderr: expect.stringContaining('rlcr-check start <plan>') });
@@ -100,6 +108,6 @@ test('a project overrides the templates, and the text that they get is still saf
   });
   const below = repo.at('docs');
   expect(below.cli('report').stdout).toBe('Ours: \\<b\\>Cart\\</b\\> `@team`\n');
-  expect(below.json('report', '--html', 'out.html')).toMatchObject({ html: 'out.html', verdict: 'impasse' });
-  expect(repo.read('docs/out.html')).toContain('body { color: teal }');
+  expect(below.json('report', '--html', 'new/out.html')).toMatchObject({ html: 'new/out.html', verdict: 'impasse' });
+  expect(repo.read('docs/new/out.html')).toContain('body { color: teal }');
 });

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Session } from '../../../schemas/session.ts';
 import { openRepo } from '../../git/repo.ts';
 import { problemsOf, Refusal } from '../../loop/problem.ts';
@@ -47,6 +47,7 @@ export const command = reporting('report', 'Tell what happened in a session, as 
     const story = storyOf(session, { cli: cliCommand(root), successor: successorOf(root, session) });
     const overrides = join(root, TEMPLATES_DIR);
     if (!options.html) return reply(options, { text: renderMarkdown(story, overrides), data: story });
+    mkdirSync(dirname(options.html), { recursive: true });
     writeFileSync(options.html, renderHtml([story], overrides));
     reply(options, { text: `Wrote ${oneLine(options.html)}`, data: { html: options.html, ...story } });
   });
