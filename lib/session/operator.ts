@@ -1,7 +1,6 @@
-import { existsSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ExitReasonFile } from '../../schemas/exit-reason.ts';
-import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import * as rules from '../loop/operator.ts';
@@ -11,12 +10,12 @@ import { cliCommand } from '../process/installation.ts';
 import { chooseReviewer, type ReviewerChoice } from '../reviewers/choose.ts';
 import { withFrontmatter } from '../store/data.ts';
 import { ifPresent, write } from '../store/files.ts';
-import { readJournal, writeEntry } from '../store/journal.ts';
+import { readJournal } from '../store/journal.ts';
 import { exitReasonFile, sessionFile } from '../store/layout.ts';
 import { isHeld } from '../store/mutex.ts';
 import { pointedSessionId, readOpenSession, removePointer, stateFile } from '../store/state.ts';
 import { templates } from '../store/templates.ts';
-import { workSoFar } from '../store/work.ts';
+import { closeAbandoned } from './abandoned.ts';
 import { publish } from './publish.ts';
 import { stopMutex, whileWriting } from './turn.ts';
 
@@ -73,18 +72,6 @@ export function waive(repo: Repo, ids: string[], reason: string): Promise<Sessio
   });
 }
 
-/** Closes the journal's entries for this work tree. Call it only when their session has no readable state. */
-export async function closeAbandoned(repo: Repo, entries: JournalEntry[]): Promise<JournalEntry[]> {
-  const close = async (entry: JournalEntry): Promise<JournalEntry> => {
-    const isElsewhere = entry.work_tree !== repo.root && existsSync(join(entry.work_tree, stateFile(entry.id)));
-    if (!entry.open || isElsewhere) return entry;
-    const closed = { ...entry, ...(await workSoFar(repo, entry)), open: false, verdict: entry.verdict ?? 'cancelled' };
-    writeEntry(repo.commonDir, closed);
-    return closed;
-  };
-  return Promise.all(entries.map(close));
-}
-
 /** Closes a session whose state cannot be read, and keeps what is left of that file under another name. */
 async function cancelUnreadable(repo: Repo, id: string): Promise<void> {
   const { root } = repo;
@@ -106,7 +93,7 @@ export async function cancel(repo: Repo): Promise<{ id: string; session: Session
   const id = pointedSessionId(repo.root);
   if (id === null) {
     const { entries } = readJournal(repo.commonDir);
-    const closed = (await closeAbandoned(repo, entries)).find((entry, at) => entry !== entries[at]);
+    const closed = (await closeAbandoned(repo, entries)).find((entry) => !entries.includes(entry));
     return closed ? { id: closed.id, session: null } : null;
   }
   try {

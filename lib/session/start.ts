@@ -19,12 +19,12 @@ import { CONFIG_FILE, SESSIONS_DIR, sessionDir, sidecarOf, snapshotFile, TEMPLAT
 import { takeLocks } from '../store/locks.ts';
 import { readPlan } from '../store/plan.ts';
 import { formatState, readOpenSession, stateFile, writePointer } from '../store/state.ts';
+import { closeAbandoned } from './abandoned.ts';
 import { defaultBase, namedBase } from './base.ts';
 import { endingFiles } from './ending.ts';
 import { findInheritance, type Inheritance } from './inheritance.ts';
 import { lineageFiles } from './lineage-files.ts';
 import { openingFiles } from './opening.ts';
-import { closeAbandoned } from './operator.ts';
 import { entryOf, writeAll } from './publish.ts';
 import { type Files, rendererFor } from './render.ts';
 import { latestSource, namedSource } from './source.ts';
@@ -177,8 +177,8 @@ export function start(repo: Repo, options: StartOptions): Promise<Session> {
     const staging = join(repo.root, SESSIONS_DIR, '.starting');
     rmSync(staging, { recursive: true, force: true });
     writeAll(staging, await firstFiles(repo, session, source));
-    writeEntry(repo.commonDir, await entryOf(repo, session));
     writePointer(repo.root, session);
+    writeEntry(repo.commonDir, await entryOf(repo, session));
     renameSync(join(staging, sessionDir(session.id)), join(repo.root, sessionDir(session.id)));
     rmSync(staging, { recursive: true });
     return session;

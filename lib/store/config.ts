@@ -6,6 +6,9 @@ import { parseYaml } from './data.ts';
 import { append, readAuthored, readBytes, readText, write } from './files.ts';
 import { CONFIG_FILE, PRIVATE_PATHS } from './layout.ts';
 
+/** What a kill leaves of an atomic write. */
+const HALF_WRITTEN = '.rlcr/**/*.tmp-*';
+
 export function parseConfig(text: string): Config {
   const fix = `Correct that line. The keys are ${Object.keys(config.shape).join(', ')}, in lower case; all are optional.`;
   return parseYaml(text, config, { file: CONFIG_FILE, code: 'config-invalid', fix });
@@ -35,6 +38,8 @@ export function removeUneditedConfig(root: string): boolean {
 /** Uses git's own exclude file, which needs no commit, serves every work tree and outlives `git clean`. */
 export function ignorePrivateFiles(commonDir: string): void {
   const present = (readText(commonDir, 'info/exclude') ?? '').split(/\r?\n/);
-  const missing = PRIVATE_PATHS.map((path) => `/${path}`).filter((pattern) => !present.includes(pattern));
+  const missing = [...PRIVATE_PATHS, HALF_WRITTEN]
+    .map((path) => `/${path}`)
+    .filter((pattern) => !present.includes(pattern));
   if (missing.length > 0) append(commonDir, 'info/exclude', `\n# rlcr-check\n${missing.join('\n')}\n`);
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { type JournalEntry, journalEntry } from '../../schemas/journal.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
 import { oneLine, quote } from '../loop/text.ts';
@@ -38,6 +39,10 @@ export function readJournal(commonDir: string): Journal {
 
 export function writeEntry(commonDir: string, entry: JournalEntry): void {
   write(journalDir(commonDir), `${entry.id}.json`, `${JSON.stringify(entry)}\n`);
+}
+
+export function removeEntry(commonDir: string, id: string): void {
+  rmSync(`${journalDir(commonDir)}/${id}.json`, { force: true });
 }
 
 export function overridesLog(commonDir: string): string {

@@ -1,0 +1,159 @@
+import { describe, expect, test } from 'vitest';
+import { answer, finding, project } from '../support/loop.js';
+import { PROJECT } from '../support/world.js';
+
+const BUG = answer({ findings: [finding('Totals ignore tax')] });
+const PATIENT = { timeout: 60_000, interval: 50 };
+
+function readyToStop(reply, ...flags) {
+  const world = project();
+  world.start(...flags);
+  world.work();
+  world.fill({ extra: '## Lesson\nCount in cents.\n' });
+  world.reviewer(reply);
+  return world;
+}
+
+/** Runs the command once for each of its writes, from the same state, with that write going wrong. */
+function atEveryWrite(world, mode, args, check) {
+  world.sh('cp -a . ../saved');
+  for (let nth = 1; ; nth += 1) {
+    world.at('..').sh('rm -rf repo && cp -a saved repo');
+    const env = { FAULT: `${mode}:${nth}`, NODE_OPTIONS: `--require "${PROJECT}test/support/fail-write.cjs"` };
+    const { code, out } = world.run('rlcr-check', args, { env });
+    if (!out.includes('FAULT')) return expect(nth).toBeGreaterThan(4);
+    if (mode === 'full') expect([code, out]).toEqual([2, expect.stringContaining('Free some disk space')]);
+    check(world.status());
+  }
+}
+
+describe.each(['kill', 'full'])('%s at every write', (mode) => {
+  test('of start leaves no session or a whole one', () => {
+    const world = project();
+    atEveryWrite(world, mode, ['start', world.plan, '--reviewer-command', 'true'], ({ id }) => {
+      expect(world.start().code).toBe(id ? 2 : 0);
+      expect(world.status()).toMatchObject({ status: 'active', inherited_delta: false });
+      expect(world.sh('cd .rlcr/sessions && ls */round-0-*.md */plan.md | wc -l').stdout.trim()).toBe('4');
+    });
+  });
+
+  test('of a round counts it once', () => {
+    const world = readyToStop(BUG);
+    atEveryWrite(world, mode, ['next'], ({ round }) => {
+      if (round === 0) world.cli('next');
+      const { dir, ...status } = world.status();
+      expect(status).toMatchObject({
+        round: 1,
+        rounds: [{ round: 0 }],
+        findings: [{ id: 'F-1' }],
+        budgets: { progress: { used: 1 } },
+      });
+      expect(world.read(`${dir}/round-0-summary.md`)).toContain('Count in cents.');
+      expect(world.read(`${dir}/round-1-prompt.md`) + world.read(`${dir}/round-0-review-result.md`)).toMatch(
+        /F-1[\s\S]*F-1/,
+      );
+      expect(world.read('.rlcr/lessons.md').match(/text: Count in cents/g)).toHaveLength(1);
+    });
+  });
+
+  test('of an acceptance still ends in a receipt', () => {
+    const world = readyToStop(answer(), '--no-finalize');
+    atEveryWrite(world, mode, ['next'], ({ id, status }) => {
+      if (status === 'active') expect(world.cli('next').code).toBe(0);
+      expect([world.exists(`.rlcr/receipts/${id}.md`), world.push('--dry-run', 'HEAD').code]).toEqual([true, 0]);
+    });
+  });
+
+  test('of cancel keeps the gate shut, and cancel then works', () => {
+    const world = readyToStop(BUG);
+    atEveryWrite(world, mode, ['cancel'], () => {
+      expect([world.push().code, world.cli('cancel').code, world.exitReason().reason]).toEqual([1, 0, 'cancelled']);
+    });
+  });
+});
+
+test('eight stops at once make one review and no halt', async () => {
+  const world = readyToStop(`sleep 1; echo '${JSON.stringify(BUG)}'`);
+  const stops = await Promise.all(Array.from({ length: 8 }, () => world.spawnCli(['next']).done));
+  expect(stops.filter(({ out }) => out.includes('# Round 1'))).toHaveLength(1);
+  expect([world.calls(), world.status()]).toMatchObject([1, { status: 'active', round: 1, reviewer_calls: 1 }]);
+});
+
+describe('during a review', () => {
+  async function reviewing(world) {
+    world.reviewer(`sleep 300 & echo $! > ../pid.new; mv ../pid.new ../pid; wait; echo '${JSON.stringify(answer())}'`);
+    world.sh('rm -f ../pid');
+    const stop = world.spawnCli(['next']);
+    await expect.poll(() => world.exists('../pid'), PATIENT).toBe(true);
+    const state = () => world.run('ps', ['-o', 'stat=', '-p', world.read('../pid').trim()]).stdout;
+    return { ...stop, reviewerEnds: () => expect.poll(state, PATIENT).toMatch(/^(Z.*)?\s*$/) };
+  }
+
+  test('fault 14: cancel wins, and ends the reviewer', async () => {
+    const world = readyToStop(BUG, '--no-finalize');
+    const { done, reviewerEnds } = await reviewing(world);
+    expect([world.cli('waive', 'AC-1', '--reason', 'x').code, world.cli('cancel').code, (await done).code]).toEqual([
+      2, 0, 3,
+    ]);
+    await reviewerEnds();
+    expect([world.status(), world.push().code]).toMatchObject([{ exit_reason: 'cancelled', rounds: [] }, 1]);
+  });
+
+  test('a kill ends the reviewer and frees the lock at once, and repeated kills halt', async () => {
+    const world = readyToStop(BUG);
+    for (let kills = 0; kills < 3; kills += 1) {
+      const { child, done, reviewerEnds } = await reviewing(world);
+      child.kill('SIGKILL');
+      await Promise.all([done, reviewerEnds()]);
+    }
+    expect(world.json('next')).toMatchObject({
+      exit_reason: 'reviewer-unavailable',
+      exit_trigger: 'interrupted',
+      reviewer_calls: 3,
+      rounds: [],
+    });
+  });
+});
+
+test.each([
+  ['cut off', (text) => text.slice(0, text.length / 2), 'corrupt or cut off'],
+  ['garbage', () => Buffer.from([0xff, 0, 1]), 'corrupt or cut off'],
+  ['deleted', () => null, 'is missing'],
+])('a state file that is %s is named, opens no gate, and cancel still works', (_, spoil, message) => {
+  const world = readyToStop(BUG);
+  const { dir } = world.status();
+  world.write({ [`${dir}/state.md`]: spoil(world.read(`${dir}/state.md`)) });
+  expect(world.cli('next')).toMatchObject({ code: 2, stderr: expect.stringMatching(`state.md.*${message}`) });
+  expect([
+    world.push().code,
+    world.sh('git commit --allow-empty -m x').code,
+    world.cli('cancel').code,
+    world.push().code,
+  ]).toEqual([1, 1, 0, 1]);
+  expect(world.paste([/```sh\n(.*)/.exec(world.read(`${dir}/exit-reason.md`))[1]]).code).toBe(0);
+  expect([world.status().status, world.exists(`${dir}/round-0-summary.md`)]).toEqual(['active', true]);
+});
+
+test('a newer schema is refused, and left untouched', () => {
+  const world = readyToStop(BUG);
+  const file = world.file('state.md');
+  const newer = world.read(file).replace('schema: 1', 'schema: 2');
+  world.write({ [file]: newer });
+  for (const verb of ['next', 'status', 'cancel']) {
+    expect(world.cli(verb)).toMatchObject({ code: 2, stderr: expect.stringContaining('Upgrade rlcr-check') });
+  }
+  expect([world.push().code, world.read(file)]).toEqual([1, newer]);
+});
+
+test.each(
+  [
+    ['too-large', 'a line of a log\n'.repeat(4_000_000)],
+    ['too-deep', '- '.repeat(200_000)],
+    ['too-intricate', '*a _b '.repeat(80_000)],
+  ].map(([code, text]) => ({ code, text })),
+)('a summary that is $code bounces under a 256 MB heap', ({ code, text }) => {
+  const world = readyToStop(BUG);
+  world.write({ [world.file('round-0-summary.md')]: text });
+  const { stdout } = world.run('rlcr-check', ['next', '--json'], { env: { NODE_OPTIONS: '--max-old-space-size=256' } });
+  expect(JSON.parse(stdout).problems).toMatchObject([{ code, file: expect.stringContaining('round-0-summary.md') }]);
+});
