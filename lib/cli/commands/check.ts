@@ -1,4 +1,6 @@
-import { openRepo } from '../../git/repo.ts';
+import { join } from 'node:path';
+import { type LiveHumanize, liveHumanize } from '../../audit/humanize-state.ts';
+import { openRepo, type Repo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { formatProblems } from '../../report/problems.ts';
 import { statusOf } from '../../report/status-json.ts';
@@ -22,12 +24,31 @@ const NEXT_STOP: Record<Inspection['action'], [would: string, code: ExitCode]> =
   void: ['void the attestation, since the content changed', EXIT.unfinished],
 };
 
+async function checkHumanize(repo: Repo, live: LiveHumanize, options: Printing): Promise<void> {
+  const [{ auditSession }, { checkHumanizeLock, locksPlan }, { describeLive, impasseProblems }] = await Promise.all([
+    import('../../audit/audit.ts'),
+    import('../../audit/humanize-lock.ts'),
+    import('../../report/audit-live.ts'),
+  ]);
+  const audit = auditSession(join(repo.root, live.dir));
+  const impasse = impasseProblems(live, audit, cliCommand(repo.root));
+  const problems = [...(await checkHumanizeLock(repo, live, 'work tree')), ...impasse];
+  const humanize = { ...audit.audited, dir: live.dir, locked_plan: locksPlan(live) ? live.state.plan : null };
+  reply(options, {
+    text: describeLive(live, audit, problems),
+    data: { next_stop: null, problems, humanize },
+    code: impasse.length > 0 ? EXIT.operator : problems.length > 0 ? EXIT.unfinished : EXIT.ok,
+  });
+}
+
 export const command = reporting(
   'check',
   'Check locks, contract and summary, and say what the next stop would do',
 ).action(async (options: Printing) => {
   const repo = await openRepo(process.cwd());
   const session = readOpenSession(repo.root);
+  const live = session ? null : liveHumanize(repo.root);
+  if (live) return checkHumanize(repo, live, options);
   if (!session) return reply(options, { text: 'No session is open here.', data: { next_stop: null, problems: [] } });
 
   const status = statusOf(session, cliCommand(repo.root));

@@ -1,5 +1,7 @@
 import { Option } from 'commander';
 import { type Mode, mode, type Scope, type Session, scope } from '../../../schemas/session.ts';
+import { cancelling } from '../../audit/humanize-lock.ts';
+import { liveHumanize } from '../../audit/humanize-state.ts';
 import { areGatesLive } from '../../gates/install.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { callingAgent } from '../../hosts/agent.ts';
@@ -25,13 +27,19 @@ interface Flags extends Printing, ReviewerFlags {
 async function announce(
   repo: Repo,
   { id, mode, reviewer, plan, 're-acceptance': inherited }: Session,
+  sourceNotes: string[],
 ): Promise<string> {
   const commands = plan.scenarios.flatMap((scenario) =>
     scenario.run ? `  ${oneLine(`${scenario.id}: ${scenario.run}`)}` : [],
   );
+  const live = liveHumanize(repo.root);
   return [
     `Session ${id}: ${mode}, reviewed by ${oneLine(reviewer.command ?? reviewer.name)}.`,
     ...(inherited?.source_session ? [`It goes on from session ${oneLine(inherited.source_session)}.`] : []),
+    ...sourceNotes,
+    ...(live
+      ? [oneLine(`A Humanize session is still live, and its hooks act too. End it with: ${cancelling(live)}`)]
+      : []),
     ...(commands.length > 0
       ? ["Each review first runs these commands, outside any agent's sandbox:", ...commands]
       : []),
@@ -46,7 +54,7 @@ export const command = withReviewerFlags(
   reporting('start', 'Open a session on a plan, and print the first prompt')
     .argument('<plan>', 'a markdown file, tracked or not')
     .addOption(new Option('--mode <mode>', 'the kind of session').choices(mode.options).default('implementation'))
-    .option('--from <id or dir>', 'the session to go on from', someText)
+    .option('--from <id or dir>', "the session to go on from, ours or Humanize's", someText)
     .addOption(new Option('--scope <scope>', 'how much is verified again').choices(scope.options).default('full'))
     .option('--reason <text>', 'why a new session is needed', someText)
     .option('--base <rev>', 'where the reviewed range starts', someText)
@@ -56,14 +64,16 @@ export const command = withReviewerFlags(
 ).action(async (plan: string, flags: Flags) => {
   const cwd = process.cwd();
   const repo = await openRepo(cwd);
+  const humanize = flags.from && (await (await import('../../audit/source.ts')).humanizeSource(repo, cwd, flags.from));
   const session = await start(repo, {
     ...flags,
+    from: humanize ? humanize.source : flags.from,
     plan: insideRepository(repo.root, cwd, plan),
     locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
     reviewer: reviewerChoice(flags),
     owner: callingAgent(),
   });
-  const announcement = await announce(repo, session);
+  const announcement = await announce(repo, session, humanize ? humanize.notes : []);
   if (flags.json) warn(announcement);
   else process.stdout.write(`${announcement}\n`);
   await carryOn(repo, session, flags);

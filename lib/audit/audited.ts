@@ -1,0 +1,94 @@
+import type { Locus } from '../../schemas/review.ts';
+import type { Finding, Outcome, Session } from '../../schemas/session.ts';
+import type { Verdict } from './prose/verdict.ts';
+
+export type AuditedFinding = Pick<Finding, 'id' | 'title' | 'severity' | 'locus' | 'criterion'> & {
+  /** Whether the last review that did not fail had it too. */
+  repeat: boolean;
+};
+
+export interface AuditedRound {
+  round: number;
+  verdict: Verdict;
+  blocking: number;
+  repeats_previous: boolean;
+  out_of_loop: boolean;
+  reviewer_failed: boolean;
+  /** Whether the review could not be read, so that `blocking` is no count of anything. */
+  unread: boolean;
+  /** False for a round of ours that ended with no review. */
+  reviewed: boolean;
+  /** Null where the review failed or could not be read. */
+  outcome: Outcome | null;
+  findings: AuditedFinding[];
+}
+
+/** One session, as `audit --json` prints it. */
+export interface AuditedSession {
+  dir: string;
+  tool: 'rlcr-check' | 'humanize';
+  /** How its state file says that it ended, or `active`, or `unknown`. */
+  ending: string;
+  impasse_round: number | null;
+  locus: Locus | null;
+  reviews_after_impasse: number;
+  rounds: AuditedRound[];
+  notes: string[];
+}
+
+export interface Audit {
+  audited: AuditedSession;
+  /** The session as its last round left it. */
+  session: Session;
+  /** Whether `session` was pieced together from the reviews, rather than read from a state file of ours. */
+  replayed: boolean;
+}
+
+export function isOutOfLoop({ locus }: Pick<Finding, 'locus'>): boolean {
+  return locus !== 'in-round-fixable';
+}
+
+/** A round, from the blockers that it left standing. */
+export function auditedRound(round: number, blockers: Finding[], facts: Partial<AuditedRound>): AuditedRound {
+  return {
+    round,
+    verdict: 'continue',
+    blocking: blockers.length,
+    repeats_previous: blockers.some(({ opened }) => opened !== round),
+    out_of_loop: blockers.some(isOutOfLoop),
+    reviewer_failed: false,
+    unread: false,
+    reviewed: true,
+    outcome: null,
+    ...facts,
+    findings: blockers.map(({ id, title, severity, locus, criterion, opened }) => ({
+      ...{ id, title, severity, locus, criterion },
+      repeat: opened !== round,
+    })),
+  };
+}
+
+/** A restart is needed if any finding needs one, so those loci come first. */
+const LOCI: Locus[] = ['requires-plan-amend', 'requires-scope-change', 'requires-external-decision'];
+
+export function locusOfImpasse({ findings }: AuditedRound): Locus {
+  return LOCI.find((locus) => findings.some((finding) => finding.locus === locus)) ?? 'requires-external-decision';
+}
+
+export function impasseOf(
+  rounds: AuditedRound[],
+): Pick<AuditedSession, 'impasse_round' | 'locus' | 'reviews_after_impasse'> {
+  const impasse = rounds.find(({ outcome }) => outcome === 'impasse');
+  if (!impasse) return { impasse_round: null, locus: null, reviews_after_impasse: 0 };
+  return {
+    impasse_round: impasse.round,
+    locus: locusOfImpasse(impasse),
+    reviews_after_impasse: rounds.filter(({ round, reviewed }) => reviewed && round > impasse.round).length,
+  };
+}
+
+/** The last round that was reviewed and read, if it left the session at an impasse. */
+export function currentImpasse({ rounds }: AuditedSession): AuditedRound | undefined {
+  const last = rounds.findLast(({ outcome }) => outcome !== null);
+  return last?.outcome === 'impasse' ? last : undefined;
+}

@@ -1,0 +1,114 @@
+import { basename, resolve } from 'node:path';
+import type * as z from 'zod';
+import { raisedFinding, review } from '../../schemas/review.ts';
+import { type Finding, outcome, type RoundRecord, type Session } from '../../schemas/session.ts';
+import { open } from '../loop/ledger.ts';
+import { problemsOf } from '../loop/problem.ts';
+import { parseStored } from '../store/data.ts';
+import { readBytes } from '../store/files.ts';
+import { parseSummary } from '../store/forms.ts';
+import { parseState } from '../store/state.ts';
+import { type Audit, type AuditedRound, auditedRound, impasseOf, isOutOfLoop } from './audited.ts';
+import type { Folder } from './folder.ts';
+import { planTitle } from './humanize.ts';
+import { blankSession, replayRound } from './replay.ts';
+
+const storedReview = review.extend({ outcome });
+const INHERITED = raisedFinding.parse({
+  title: 'A finding of an earlier session',
+  severity: 'major',
+  locus: 'in-round-fixable',
+});
+const CORRUPT = { code: 'corrupt', fix: '' };
+
+/** All that this tool writes opens with its schema version, and nothing of Humanize's does. */
+export function isOurs(folder: Folder): boolean {
+  const [firstReview] = folder.roundFiles('review-result').values();
+  return ['state.md', 'exit-reason.md', firstReview].some(
+    (name) => name && /^\W{0,2}---\r?\nschema: \d/.test(readBytes(folder.dir, name)?.toString('utf8', 0, 40) ?? ''),
+  );
+}
+
+function readState({ dir, notes }: Folder): Session | null {
+  const instead = 'The rounds were replayed from their reviews, without waivers or rounds that had no review.';
+  const bytes = readBytes(dir, 'state.md');
+  try {
+    if (bytes) return parseState(new TextDecoder().decode(bytes), { ...CORRUPT, file: 'state.md' });
+    notes.push(`There is no state file. ${instead}`);
+  } catch (error) {
+    notes.push(`state.md could not be read. ${problemsOf(error)[0]?.message} ${instead}`);
+  }
+  return null;
+}
+
+/** A waiver given after a round's review bears that round's number too. */
+function stoodAfter({ id, severity, status, opened, closed }: Finding, record: RoundRecord): boolean {
+  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
+  if (closed !== record.round) return closed === null || closed > record.round;
+  return status === 'waived' && (record.outcome === 'impasse' || opened === record.round || id in record.rulings);
+}
+
+/** The ledger keeps a finding's last locus only. One that `resume` unparked had waited on a decision. */
+function asOf(finding: Finding, { round }: RoundRecord, rounds: RoundRecord[]): Finding {
+  const parked = rounds.filter((record) => record.parked.includes(finding.id)).map((record) => record.round);
+  const since = parked.findLast((when) => when <= round);
+  if (since === undefined) return parked.length > 0 ? { ...finding, locus: 'in-round-fixable' } : finding;
+  const wasResumed = rounds.some(
+    (record) => record.outcome === 'impasse' && record.round >= since && record.round < round,
+  );
+  return isOutOfLoop(finding) || wasResumed ? finding : { ...finding, locus: 'requires-external-decision' };
+}
+
+/** The rules wrote these records as the session ran. */
+function recordedRounds({ rounds, findings, exit, phase }: Session): AuditedRound[] {
+  const isAccepted = exit?.reason === 'complete' || phase === 'finalize';
+  return rounds.map((record) => {
+    const blockers = findings.filter((finding) => stoodAfter(finding, record));
+    const allMet = Object.values(record.criteria).every((status) => status === 'met') && record.scenarios.failing === 0;
+    const accepts =
+      record === rounds.at(-1) ? isAccepted : record.outcome === 'productive' && allMet && blockers.length === 0;
+    return auditedRound(
+      record.round,
+      blockers.map((finding) => asOf(finding, record, rounds)),
+      { verdict: accepts ? 'complete' : 'continue', outcome: record.outcome, reviewed: record.reviewed },
+    );
+  });
+}
+
+/** A first review that rules on findings shows which ids came from an earlier session. */
+function withInherited(session: Session, { prior }: z.infer<typeof storedReview>): Session {
+  const numbers = prior.map(({ id }) => Number(/\d+/.exec(id)?.[0] ?? 0));
+  const findings = numbers.flatMap(
+    (next_finding) => open({ findings: [], next_finding }, [INHERITED], 'reviewer', null).findings,
+  );
+  return { ...session, findings, next_finding: numbers.reduce((most, number) => Math.max(most, number), 0) + 1 };
+}
+
+function replayedRounds(folder: Folder): { session: Session; rounds: AuditedRound[] } {
+  const summaries = folder.roundFiles('summary');
+  let session = blankSession(basename(resolve(folder.dir)), { path: 'plan.md', title: planTitle(folder) });
+  const rounds = [...folder.roundFiles('review-result')].map(([number, name], at) => {
+    const stored = folder.read(name, (text, file) => parseStored(text, storedReview, { ...CORRUPT, file }).data);
+    if (!stored) return auditedRound(number, [], { unread: true });
+    const before = at === 0 ? withInherited(session, stored) : session;
+    const replayed = replayRound(before, number, stored, folder.read(summaries.get(number), parseSummary));
+    session = replayed.session;
+    // The outcome on file was decided with the locks, gates and content that only the state held.
+    return { ...replayed.round, outcome: stored.outcome };
+  });
+  return { session, rounds };
+}
+
+export function auditOwn(folder: Folder): Audit {
+  const { dir, notes } = folder;
+  const state = readState(folder);
+  const { session, rounds } = state ? { session: state, rounds: recordedRounds(state) } : replayedRounds(folder);
+  folder.noteOddities(rounds.map(({ round }) => round));
+  if (state?.exit?.reason === 'reviewer-unavailable') notes.push(`No review took place in round ${state.round}.`);
+  const ending = state ? (state.exit?.reason ?? 'active') : 'unknown';
+  return {
+    session,
+    replayed: !state,
+    audited: { dir, tool: 'rlcr-check', ending, ...impasseOf(rounds), rounds, notes },
+  };
+}

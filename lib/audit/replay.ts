@@ -1,0 +1,44 @@
+import { config } from '../../schemas/config.ts';
+import type { Review } from '../../schemas/review.ts';
+import type { Lock, Session } from '../../schemas/session.ts';
+import { freshSession } from '../loop/fresh.ts';
+import { isBlocker } from '../loop/ledger.ts';
+import { endReviewed } from '../loop/round.ts';
+import type { Summary } from '../loop/summary.ts';
+import { type AuditedRound, auditedRound } from './audited.ts';
+
+/** The session really went on, so no budget may end its replay. */
+const UNLIMITED = Number.MAX_SAFE_INTEGER;
+
+/** A session of which only the reviews are known. Its criteria are those that a review rules on. */
+export function blankSession(id: string, plan: { path: string; title: string }, locks: Lock[] = []): Session {
+  const session = freshSession(
+    {
+      ...{ id, mode: 'implementation', scope: 'full', started_at: '', branch: null, base: '', head: '', owner: null },
+      ...{ locks, untracked_at_start: [], finalize: false, 're-acceptance': null, lineage: null },
+      plan: { ...plan, sha256: '', criteria: [], gates: [], scenarios: [] },
+      config: config.parse({}),
+      reviewer: { name: 'command', timeout: 1 },
+    },
+    UNLIMITED,
+  );
+  return { ...session, budgets: { ...session.budgets, discovery: { used: 0, limit: UNLIMITED } } };
+}
+
+export interface Replayed {
+  session: Session;
+  round: AuditedRound;
+}
+
+/** Ends a round as a live session would, whether or not the round before would have halted it. */
+export function replayRound(before: Session, round: number, review: Review, summary: Summary | null): Replayed {
+  const session = endReviewed(
+    { ...before, round, status: 'active', exit: null },
+    // No commit is on record for a round, so each counts as new content.
+    { head: '', content: `round ${round}`, recorded: '', summary, now: '' },
+    { review, scenarios: [], usage: null },
+  );
+  const verdict = session.exit?.reason === 'complete' ? 'complete' : 'continue';
+  const outcome = session.rounds.at(-1)?.outcome ?? null;
+  return { session, round: auditedRound(round, session.findings.filter(isBlocker), { verdict, outcome }) };
+}
