@@ -12,7 +12,12 @@ function plainPath(path: string, root: string): string {
     .replaceAll('\\', '/')
     .replace(/^`|`$/g, '')
     .replace(/(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$/, '');
-  return (bare.startsWith(`${root}/`) ? bare.slice(root.length + 1) : bare).replace(/^(?:\.\/)+/, '');
+  const segments: string[] = [];
+  for (const segment of (bare.startsWith(`${root}/`) ? bare.slice(root.length + 1) : bare).split('/')) {
+    if (segment === '..' && segments.length > 0 && segments.at(-1) !== '..') segments.pop();
+    else if (segment !== '.') segments.push(segment);
+  }
+  return segments.join('/');
 }
 
 /** Spells ids and paths as the session does, and drops rulings on things that it does not have. */
@@ -57,7 +62,9 @@ export function flawsOf(review: Review, session: Session, scenarios: ScenarioRow
     idsOf(expected).filter((id) => !given.some((item) => item.id === id));
   const waived = idsOf(session.waivers);
   const criteria = omitted(topLevel(session.plan.criteria), review.criteria).filter((id) => !waived.includes(id));
-  const blockers = omitted(fixableBlockers(session.findings), review.prior);
+  // A finding that the tool opened follows its criterion or scenario, and so needs no ruling.
+  const raised = fixableBlockers(session.findings).filter(({ origin }) => origin === 'reviewer');
+  const blockers = omitted(raised, review.prior);
   const conflicting = ruledTwice([...review.criteria, ...review.prior]);
   const readings = session.inherited_delta ? review.readings : undefined;
   const failsReading = Object.values(readings ?? {}).some(({ pass }) => !pass);

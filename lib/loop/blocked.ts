@@ -1,4 +1,4 @@
-import type { Locus } from '../../schemas/review.ts';
+import type { Locus, RaisedFinding } from '../../schemas/review.ts';
 import type { Finding, Session } from '../../schemas/session.ts';
 import { restartLocusIn } from './admission.ts';
 import { areRelated, idsIn, isWithin, shortOfMet, WHOLE_PLAN } from './criteria.ts';
@@ -15,8 +15,13 @@ export function blockedIds({ findings }: BlockedBlock, { plan }: Pick<Session, '
   return namesWholePlan && ids.length === 0 ? [WHOLE_PLAN] : ids;
 }
 
-function isNamed(finding: Finding, ids: string[]): boolean {
-  return ids.includes(finding.id);
+/** The findings that a block gives up on: those that it names, and a named criterion's blockers that are not claimed fixed. */
+export function blockedFindings(block: BlockedBlock, summary: Pick<Summary, 'claims'>, session: Session): Finding[] {
+  const ids = blockedIds(block, session);
+  const fixed = claimed(summary, 'fixed');
+  const isOnNamed = (finding: Finding): boolean =>
+    isBlocker(finding) && !fixed.includes(finding.id) && ids.some((id) => isWithin(finding.criterion ?? '', id));
+  return session.findings.filter((finding) => ids.includes(finding.id) || isOnNamed(finding));
 }
 
 export function checkBlocked(block: BlockedBlock, file: string, session: Session): Problem[] {
@@ -48,24 +53,21 @@ export function checkBlocked(block: BlockedBlock, file: string, session: Session
 
 /** Work that the block does not excuse. The implementer is told once, and believed the second time. */
 export function checkUntouched(block: BlockedBlock, summary: Summary, session: Session): Problem[] {
-  const ids = blockedIds(block, session);
-  const fixed = claimed(summary, 'fixed');
-  const reached = [
-    ...ids,
-    ...[
-      ...session.findings.filter((finding) => isNamed(finding, [...ids, ...fixed])),
-      ...parkedBlockers(session.findings),
-    ].flatMap(({ criterion }) => criterion ?? []),
+  const blocked = blockedFindings(block, summary, session);
+  const [fixed, skipped] = [claimed(summary, 'fixed'), claimed(summary, 'not-attempted')];
+  const accounted = [
+    ...blocked,
+    ...parkedBlockers(session.findings),
+    ...session.findings.filter(({ id }) => fixed.includes(id)),
   ];
-  const skipped = claimed(summary, 'not-attempted');
+  const reached = [...blockedIds(block, session), ...accounted.flatMap(({ criterion }) => criterion ?? [])];
+  const isLeftUnmet = (id: string): boolean =>
+    id !== WHOLE_PLAN && session.criteria[id]?.status === 'unmet' && !reached.some((other) => areRelated(id, other));
   const untouched = [
-    ...idsOf(fixableBlockers(session.findings)).filter((id) => skipped.includes(id) && !ids.includes(id)),
-    ...shortOfMet(session).filter(
-      (id) =>
-        id !== WHOLE_PLAN &&
-        session.criteria[id]?.status === 'unmet' &&
-        !reached.some((other) => areRelated(id, other)),
+    ...idsOf(
+      fixableBlockers(session.findings).filter((finding) => skipped.includes(finding.id) && !blocked.includes(finding)),
     ),
+    ...shortOfMet(session).filter(isLeftUnmet),
   ];
   if (untouched.length === 0) return [];
   return [
@@ -85,33 +87,25 @@ function locusOfBlock({ invariant, resolution }: BlockedBlock, session: Session)
   return named ?? (/\b(?:amend|restart)/i.test(resolution) ? 'requires-plan-amend' : 'requires-external-decision');
 }
 
-/** Parks what the block names, and opens a finding for each named criterion that has none to park. */
-export function parkBlocked(block: BlockedBlock, session: Session): Ledger {
+/** Parks what the block gives up on, and opens a finding for each named criterion that has none to park. */
+export function parkBlocked(block: BlockedBlock, summary: Pick<Summary, 'claims'>, session: Session): Ledger {
   const ids = blockedIds(block, session);
+  const blocked = blockedFindings(block, summary, session);
   const locus = locusOfBlock(block, session);
-  const isOnNamed = (finding: Finding, id: string): boolean =>
-    isBlocker(finding) && finding.criterion !== null && isWithin(finding.criterion, id);
-  const standsFor = (finding: Finding, id: string): boolean =>
-    isOnNamed(finding, id) && (finding.status === 'parked' || isNamed(finding, ids));
-  const account = `Invariant: ${block.invariant}\nResolution: ${block.resolution}`;
-  const bare = session.plan.criteria.filter(
-    ({ id }) => ids.includes(id) && !session.findings.some((finding) => standsFor(finding, id)),
-  );
-  const ledger = open(
-    session,
-    bare.map(({ id, text }) => ({
-      title: `${id} is blocked by ${block.invariant}`,
-      detail: `${text}\n\n${account}`,
-      severity: 'major',
-      locus,
-      criterion: id,
-      fix_paths: [],
-    })),
-    'blocked-block',
-    session.round,
-  );
-  const findings = ledger.findings.map((finding): Finding => {
-    return isNamed(finding, ids) ? { ...finding, pinned: { by: 'blocked-by-invariant', locus } } : finding;
+  const findings = session.findings.map((finding): Finding => {
+    return blocked.includes(finding) ? { ...finding, pinned: { by: 'blocked-by-invariant', locus } } : finding;
   });
-  return { ...ledger, findings };
+  const raised = session.plan.criteria
+    .filter(({ id }) => ids.includes(id) && !blocked.some(({ criterion }) => isWithin(criterion ?? '', id)))
+    .map(
+      ({ id, text }): RaisedFinding => ({
+        title: `${id} is blocked by ${block.invariant}`,
+        detail: `${text}\n\nInvariant: ${block.invariant}\nResolution: ${block.resolution}`,
+        severity: 'major',
+        locus,
+        criterion: id,
+        fix_paths: [],
+      }),
+    );
+  return open({ findings, next_finding: session.next_finding }, raised, 'blocked-block', session.round);
 }

@@ -1,7 +1,7 @@
 import type { Session } from '../../schemas/session.ts';
 import { ARCHETYPES } from './archetypes.ts';
-import { blockedIds } from './blocked.ts';
-import { fixableBlockers } from './ledger.ts';
+import { blockedFindings } from './blocked.ts';
+import { fixableBlockers, idsOf } from './ledger.ts';
 import type { Problem } from './problem.ts';
 import { CLAIMS, type Contract, type FinalizeSummary, type Form, type Summary } from './summary.ts';
 import { short } from './text.ts';
@@ -70,7 +70,7 @@ export function checkContract(contract: Contract, session: Session): Problem[] {
 
 function checkClaims(summary: Summary, session: Session): Problem[] {
   const { file, claims, blocked, sections } = summary;
-  const excused = blocked ? blockedIds(blocked, session) : [];
+  const excused = blocked ? idsOf(blockedFindings(blocked, summary, session)) : [];
   const heading = sections.find(({ name }) => name === 'Findings')?.line ?? 1;
   return fixableBlockers(session.findings).flatMap(({ id }): Problem[] => {
     if (excused.includes(id)) return [];

@@ -6,6 +6,7 @@ import { isFolderLock, lockOn } from './locks.ts';
 import { isUnresolved, lockedFixPaths } from './locus.ts';
 import { reachableCriteria } from './parking.ts';
 import { listed, quote, quotePath, unique } from './text.ts';
+import { FINAL } from './transitions.ts';
 
 /** The way on from an ending. Every command works as printed, in `sh`, from the repository root. */
 export interface Recovery {
@@ -56,7 +57,7 @@ function amendAndRestart(session: Session, exit: Exit, cli: string): Omit<Recove
   const subject = tracked.length === 1 && tracked[0] !== session.plan.path ? tracked[0] : 'the plan';
   const message = quote(`Amend ${subject} for ${listed(idsOf(findings), 5)}`);
   const commands = [
-    `${cli} cancel`,
+    ...(session.status === 'closed' ? [] : [`${cli} cancel`]),
     `\${EDITOR:-vi} ${artifacts.map(quotePath).join(' ')}`,
     ...(tracked.length > 0 ? [`git commit -m ${message} -- ${tracked.map(quotePath).join(' ')}`] : []),
     restart(session, cli, hasUnbuiltWork(session) ? 'implementation' : 're-acceptance'),
@@ -83,6 +84,12 @@ export function recoveryOf(session: Session, exit: Exit, cli: string): Recovery 
     commands,
     waive,
   });
+  const amends = motivating(session).some(needsRestart);
+  // A halt that was then cancelled keeps its reason, but cannot be resumed.
+  if (session.status === 'closed' && !FINAL.includes(exit.reason)) {
+    if (amends) return { ...amendAndRestart(session, exit, cli), waive: [] };
+    return route('restart', [restart(session, cli, session.mode)]);
+  }
   switch (exit.reason) {
     case 'complete':
       return route('none', [`${cli} report`]);
@@ -97,7 +104,7 @@ export function recoveryOf(session: Session, exit: Exit, cli: string): Recovery 
       return route('resume', [`${cli} resume --rounds ${EXTRA_ROUNDS}`], waiveAndResume(session, cli));
     case 'stalled':
     case 'impasse':
-      return motivating(session).some(needsRestart)
+      return amends
         ? { ...amendAndRestart(session, exit, cli), waive: waiveAndResume(session, cli) }
         : route('decide-and-resume', [`${cli} resume`], waiveAndResume(session, cli));
   }

@@ -145,9 +145,10 @@ function haltOrGoOn(session: Session): Session {
 
 /** Ends a round on the implementer's word, with no review. */
 export function endBlocked(before: Session, submission: Submission, block: BlockedBlock): Session {
-  const after = classified({ ...before, ...parkBlocked(block, before) });
+  const summary = { claims: submission.summary?.claims ?? [] };
+  const after = classified({ ...before, ...parkBlocked(block, summary, before) });
   const named = blockedIds(block, before);
-  const unreviewed = submission.summary ? claimed(submission.summary, 'fixed', 'partly-fixed') : [];
+  const unreviewed = claimed(summary, 'fixed', 'partly-fixed');
   return haltAtImpasse(record(before, after, submission, { outcome: 'impasse' }), {
     trigger: 'blocked-by-invariant',
     findings: idsOf(

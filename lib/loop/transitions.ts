@@ -6,7 +6,8 @@ export const NO_BOUNCES: Session['bounces'] = { in_a_row: 0, unchanged: 0, finge
 /** Both are under the nine blocks in a row at which Claude Code overrides a stop hook. */
 const BOUNCE_LIMITS = { unchanged: 3, inARow: 6 } as const;
 
-const FINAL: ExitReason[] = ['complete', 'rejected', 'cancelled'];
+/** Endings that close a session. Any other halts it. */
+export const FINAL: ExitReason[] = ['complete', 'rejected', 'cancelled'];
 
 /** Halts the session for the operator, or closes it where nothing could resume it. */
 export function end(session: Session, exit: Pick<Exit, 'reason' | 'trigger'> & Partial<Exit>): Session {
@@ -32,7 +33,12 @@ export function bounce(session: Session, problems: Problem[], fingerprint: strin
     nudged: last.nudged || problems.some(({ code }) => code === 'blocked-with-work-left'),
   };
   if (bounces.unchanged < BOUNCE_LIMITS.unchanged && bounces.in_a_row < BOUNCE_LIMITS.inARow) {
-    return { ...session, bounces };
+    // An overdue wait keeps its start, or saying Waiting: again would begin a new one.
+    return {
+      ...session,
+      bounces,
+      waiting: problems.some(({ code }) => code === 'wait-overdue') ? session.waiting : null,
+    };
   }
   const detail = problems.map(({ file, message, fix }) => `${file ? `${file}: ` : ''}${message} ${fix}`).join('\n');
   return end({ ...session, bounces }, { reason: 'stalled', trigger: 'bounces', detail });

@@ -3,15 +3,6 @@ import { type Recovery, recoveryOf } from '../loop/recovery.ts';
 import { listed } from '../loop/text.ts';
 import type { WayOn } from './story.ts';
 
-/** A cancelled halt keeps its reason, but can be neither resumed nor cancelled again. */
-function recoveryNow(session: Session, exit: Exit, cli: string): Recovery {
-  const recovery = recoveryOf(session, exit, cli);
-  if (session.status !== 'closed' || recovery.resolution === 'none' || recovery.resolution === 'restart')
-    return recovery;
-  if (recovery.resolution !== 'cancel-amend-restart') return recoveryOf(session, { ...exit, reason: 'cancelled' }, cli);
-  return { ...recovery, commands: recovery.commands.filter((command) => command !== `${cli} cancel`), waive: [] };
-}
-
 function adviceFor({ resolution, artifacts }: Recovery, { reason }: Exit): string {
   if (resolution === 'cancel-amend-restart') return `Amend ${listed(artifacts, 3)} and restart`;
   if (resolution === 'decide-and-resume') return 'Act on it or decide, then resume';
@@ -23,7 +14,7 @@ function adviceFor({ resolution, artifacts }: Recovery, { reason }: Exit): strin
 export function waysOn(session: Session, cli: string): WayOn[] {
   const { exit } = session;
   if (!exit || exit.reason === 'complete') return [];
-  const recovery = recoveryNow(session, exit, cli);
+  const recovery = recoveryOf(session, exit, cli);
   return [
     { advice: adviceFor(recovery, exit), commands: recovery.commands },
     { advice: 'Or, to accept the work without it', commands: recovery.waive },

@@ -5,6 +5,7 @@ import { PACKAGE_ROOT } from '../process/installation.ts';
 import { parseYaml } from './data.ts';
 import { append, readAuthored, readBytes, readText, write } from './files.ts';
 import { CONFIG_FILE, PRIVATE_PATHS } from './layout.ts';
+import { readPointer } from './pointer.ts';
 
 /** What a kill leaves of an atomic write. */
 const HALF_WRITTEN = '.rlcr/**/*.tmp-*';
@@ -29,7 +30,9 @@ export function createConfig(root: string): boolean {
   return true;
 }
 
+/** An open session has it locked, so then it stays. */
 export function removeUneditedConfig(root: string): boolean {
+  if (readPointer(root) !== 'absent') return false;
   if (readBytes(root, CONFIG_FILE)?.toString() !== starterConfig()) return false;
   rmSync(join(root, CONFIG_FILE));
   return true;

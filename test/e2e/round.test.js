@@ -34,7 +34,10 @@ test('a finding, a fix, acceptance, finalize and a push', () => {
 test('a reviewer that demands an edit to the plan is called once', () => {
   const world = project();
   world.start();
-  const demand = finding('Correct the example', { criterion: 'AC-2', fix_paths: [`${world.root}/docs/plan.md:5`] });
+  const demand = finding('Correct the example', {
+    criterion: 'AC-2',
+    fix_paths: [`${world.root}/src/../docs/plan.md:5`],
+  });
   expect(world.round(answer({ criteria: { 'AC-2': 'unmet' }, findings: [demand] })).code).toBe(3);
   expect([world.cli('next').code, world.cli().code, world.calls()]).toEqual([3, 3, 1]);
   expect(world.exitReason()).toMatchObject({

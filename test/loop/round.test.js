@@ -44,6 +44,14 @@ describe('halts in the first round where it can be known', () => {
     expect(route(session).resolution).toBe(resolution);
   });
 
+  test("a blocked block that names a criterion parks that criterion's blocker, and opens no twin", () => {
+    const session = playAll(sessionOf(), [
+      { findings: [finding(defect(0), { criterion: 'AC-2' })] },
+      { blocked: { findings: 'AC-2' } },
+    ]);
+    expect(statuses(session)).toEqual({ 'F-1': 'parked' });
+  });
+
   test('a declared gate as the only thing left, at no cost to discovery', () => {
     const session = play(sessionOf({ gates: ['AC-2'] }), { criteria: { 'AC-1': 'met' } });
     expect(session.exit).toMatchObject({ reason: 'impasse', trigger: 'external-gate' });
