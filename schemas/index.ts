@@ -4,6 +4,7 @@ import { exitReasonFile } from './exit-reason.ts';
 import { journalEntry } from './journal.ts';
 import { lessonsFile } from './lessons.ts';
 import { scenarioSpec } from './plan.ts';
+import { qaHeader, qaLedger, qaPayload } from './qa.ts';
 import { receipt } from './receipt.ts';
 import { review } from './review.ts';
 import { sessionHeader, sessionLedger } from './session.ts';
@@ -17,6 +18,9 @@ export const SHIPPED: Record<string, z.ZodType> = {
   'state-ledger': sessionLedger,
   'exit-reason': exitReasonFile,
   receipt,
+  'qa-payload': qaPayload,
+  'qa-receipt': qaHeader,
+  'qa-receipt-ledger': qaLedger,
   journal: journalEntry,
   lessons: lessonsFile,
 };

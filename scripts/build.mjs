@@ -21,6 +21,16 @@ await build({
 });
 chmodSync('dist/cli.js', 0o755);
 
+// Loaded with --require into every Node process that a scenario starts.
+await build({
+  entryPoints: ['lib/process/trace-preload.ts'],
+  outfile: 'dist/trace-preload.cjs',
+  bundle: true,
+  format: 'cjs',
+  platform: 'node',
+  target: 'node14',
+});
+
 await build({
   entryPoints: ['schemas/index.ts'],
   outfile: 'dist/shipped.js',

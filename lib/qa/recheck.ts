@@ -1,41 +1,18 @@
-import type { Config } from '../../schemas/config.ts';
-import type { Plan, Scenario } from '../../schemas/plan.ts';
 import type { ScenarioRow } from '../../schemas/session.ts';
-import type { Repo } from '../git/repo.ts';
-import { runShell, tail } from '../process/run.ts';
+import { type RunOptions, runQa } from './run.ts';
+import type { Request } from './subject.ts';
+import { rowsOf } from './summary.ts';
 
-/** What a QA receipt is kept for. */
-export interface Subject {
-  repo: Repo;
-  plan: Plan;
-  branch: string | null;
-}
+export type { Subject } from './subject.ts';
+export type Recheck = Request & RunOptions;
 
-export interface Recheck extends Subject {
-  config: Config;
-  head: string;
-  /** Nothing may carry. */
-  full: boolean;
-  signal?: AbortSignal;
-  onProgress?: (activity: string) => void;
-}
+const DIRTY = 'Captured with tracked files modified, so it does not count.';
 
-async function runScenario(
-  { id, covers, run, timeout = 600 }: Scenario,
-  { repo, head, signal }: Recheck,
-): Promise<ScenarioRow> {
-  const row = { id, scenario: id, covers, carried: false };
-  if (!run) return { ...row, result: 'missing', head: null, evidence: '' };
-  const { code, stdout, stderr } = await runShell(run, { cwd: repo.root, timeoutSeconds: timeout, signal });
-  return { ...row, result: code === 0 ? 'pass' : 'fail', head, evidence: tail(`${stdout}\n${stderr}\nexit ${code}`) };
-}
-
-/** The scenarios' results at this head, for a round's review. */
+/** The scenarios' results at this head, for a round's review. The round has checked that the plan on disk is the locked one. */
 export async function recheck(request: Recheck): Promise<ScenarioRow[]> {
-  const rows: ScenarioRow[] = [];
-  for (const scenario of request.plan.scenarios) {
-    request.onProgress?.(`Running scenario ${scenario.id}`);
-    rows.push(await runScenario(scenario, request));
-  }
-  return rows;
+  const receipt = await runQa({ ...request, lockedPlan: request.plan.path }, request);
+  return rowsOf(receipt).map(({ reason, dirty, ...row }) => {
+    if (dirty) return { ...row, result: 'missing', carried: false, head: null, evidence: `${DIRTY}\n${row.evidence}` };
+    return row.result === 'missing' ? { ...row, evidence: `No result counts: ${reason}.` } : row;
+  });
 }

@@ -1,3 +1,70 @@
 import { Command } from 'commander';
+import type { QaReceipt } from '../../../schemas/qa.ts';
+import { openRepo } from '../../git/repo.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { recordQa } from '../../qa/record.ts';
+import { FULL_ON_REQUEST, runQa } from '../../qa/run.ts';
+import { type Request, requestFor } from '../../qa/subject.ts';
+import { readPrior, selectNow, survey } from '../../qa/survey.ts';
+import { describeQa, describeQaPlan } from '../../report/qa.ts';
+import { qaPlanReport, qaReport } from '../../report/qa-json.ts';
+import { insideRepository } from '../../store/files.ts';
+import { readPayload } from '../../store/qa-payload.ts';
+import type { Found } from '../../store/qa-receipt.ts';
+import { reporting, wholeNumber } from '../options.ts';
+import { EXIT, type ExitCode, type Printing, reply } from '../output.ts';
+import { withProgress } from '../progress.ts';
 
-export const command = new Command('qa');
+function onPlan(name: string, description: string): Command {
+  return reporting(name, description).argument('[plan]', "the plan (default: the open session's)");
+}
+
+async function open(plan: string | undefined): Promise<Request> {
+  const repo = await openRepo(process.cwd());
+  return requestFor(repo, plan && insideRepository(repo.root, process.cwd(), plan));
+}
+
+function replyWithReceipt(request: Request, receipt: Found<QaReceipt>, printing: Printing, code?: ExitCode): void {
+  const data = qaReport(request, receipt);
+  reply(printing, { text: describeQa(data, cliCommand(request.repo.root)), data, code });
+}
+
+const plan = onPlan('plan', 'Say which scenarios would run and which would carry, and why')
+  .option('--full', 'as for a run that carries nothing')
+  .action(async (path: string | undefined, options: Printing & { full?: boolean }) => {
+    const request = await open(path);
+    const prior = readPrior(request);
+    const selection = await selectNow(await survey(request), prior, options.full ? FULL_ON_REQUEST : null);
+    const data = qaPlanReport(request, prior, selection);
+    reply(options, { text: describeQaPlan(data), data });
+  });
+
+const run = onPlan('run', 'Run the scenarios that a change could reach, and carry the rest')
+  .option('--full', 'carry nothing')
+  .option('--jobs <n>', 'how many scenarios run at a time', wholeNumber, 1)
+  .action(
+    async (path: string | undefined, { full = false, jobs, json }: Printing & { full?: boolean; jobs: number }) => {
+      const request = await open(path);
+      const value = await withProgress((onProgress) => runQa(request, { full, jobs, onProgress }));
+      const isFine = value.outcome === 'SHIP' || value.outcome === 'NA';
+      replyWithReceipt(request, { value, lacking: null }, { json }, isFine ? EXIT.ok : EXIT.unfinished);
+    },
+  );
+
+const record = onPlan('record', 'Take the results of scenarios that an agent or a person drove')
+  .requiredOption('--file <json>', 'the rows, or - for standard input')
+  .action(async (path: string | undefined, options: Printing & { file: string }) => {
+    const request = await open(path);
+    const value = await recordQa(request, await readPayload(process.cwd(), options.file));
+    replyWithReceipt(request, { value, lacking: null }, options);
+  });
+
+const show = onPlan('show', 'Print the stored QA receipt').action(
+  async (path: string | undefined, options: Printing) => {
+    const request = await open(path);
+    replyWithReceipt(request, readPrior(request), options);
+  },
+);
+
+export const command = new Command('qa').description("Run, record and carry the plan's scenarios");
+for (const subcommand of [plan, run, record, show]) command.addCommand(subcommand);

@@ -1,0 +1,92 @@
+import * as z from 'zod';
+
+const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+export const qaResult = z.enum(['pass', 'fail', 'blocked']);
+export type QaResult = z.infer<typeof qaResult>;
+
+export const qaOutcome = z.enum(['SHIP', 'NEEDS_WORK', 'BLOCKED', 'NA']);
+export type QaOutcome = z.infer<typeof qaOutcome>;
+
+/** What `qa record` takes. Any other key, a `head` above all, is dropped: the tool alone stamps a row. */
+export const qaPayload = z.object({
+  scenarios: z
+    .array(
+      z
+        .object({
+          id: z.union([z.string(), z.number().transform(String)]).pipe(z.string().trim().min(1)),
+          result: z.string().trim().toLowerCase().pipe(qaResult).nullish(),
+          evidence: z.string().trim().max(20_000).nullish(),
+          carried: z.boolean().nullish(),
+        })
+        .refine((row) => row.carried || row.result, { path: ['result'], error: 'missing; give pass, fail or blocked' })
+        .refine((row) => row.carried || row.evidence, { path: ['evidence'], error: 'missing; say what you observed' })
+        .refine((row) => !row.carried || (row.result ?? 'pass') === 'pass', {
+          path: ['carried'],
+          error: 'only a pass is carried; leave it out to record a new result',
+        }),
+    )
+    .min(1),
+});
+export type QaPayload = z.infer<typeof qaPayload>;
+
+/** One live result, with everything that it depended on. A carry changes nothing in it but `held_at`. */
+export const storedCapture = z.object({
+  id: z.string(),
+  result: qaResult,
+  evidence: z.string(),
+  /** The commit at which it was captured, and that commit's content digest. */
+  head: commit,
+  content: z.string(),
+  /** The latest commit that it was captured at or carried to. */
+  held_at: commit,
+  dirty: z.boolean(),
+  /** Null when someone drove it. */
+  seconds: z.number().nullable(),
+  /** Digests of the scenario as written, and of the plan's acceptance contract. */
+  definition: z.string(),
+  contract: z.string(),
+  node: z.string(),
+  /** A digest for each declared variable, never its value. */
+  env: z.record(z.string(), z.string()),
+  /** Positions in the ledger's `inputs`, as ranges: `0-41,57`. */
+  inputs: z.string().regex(/^[\d,-]*$/),
+});
+
+/** Each input's fingerprint, by its name. */
+export type Inputs = Map<string, string>;
+export type Capture = Omit<z.infer<typeof storedCapture>, 'inputs'> & { inputs: Inputs };
+
+/** How one scenario stands at the receipt's head. */
+export const qaLine = z.object({
+  id: z.string(),
+  scenario: z.string(),
+  covers: z.array(z.string()),
+  /** Whether its capture speaks for this head. */
+  holds: z.boolean(),
+  reason: z.string(),
+});
+export type QaLine = z.infer<typeof qaLine>;
+
+/** The frontmatter of a QA receipt. */
+export const qaHeader = z.object({
+  schema: z.literal(1),
+  plan: z.string(),
+  branch: z.string().nullable(),
+  head: commit,
+  outcome: qaOutcome,
+  full_run_reason: z.string().nullable(),
+  /** A digest of what `qa record` last took for each driven scenario. */
+  recorded: z.array(z.object({ id: z.string(), digest: z.string() })),
+});
+export type QaHeader = z.infer<typeof qaHeader>;
+
+/** The JSON that closes a QA receipt. Scenarios share most of their inputs, so each is listed once. */
+export const qaLedger = z.object({
+  lines: z.array(qaLine),
+  captures: z.array(storedCapture),
+  inputs: z.array(z.tuple([z.string(), z.string()])),
+});
+export type QaLedger = z.infer<typeof qaLedger>;
+
+export type QaReceipt = QaHeader & { lines: QaLine[]; captures: Map<string, Capture> };

@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { answer, frontmatter } from '../support/loop.js';
+import { byId, driven, passed, planWith, qaProject, script } from './support.js';
+
+const FILES = { 'src/cart.js': '', 'src/tax.js': 'console.log(__filename)', 'ui/page.html': '' };
+const RUNNABLE = { cart: script('src/cart.js'), tax: script('src/tax.js', { covers: ['AC-2'] }) };
+const UNMET = answer({ criteria: { 'AC-1': 'partial' } });
+
+test('the first round runs in full, later ones carry, and the receipt says from where', () => {
+  const world = qaProject(RUNNABLE, FILES);
+  world.qa('run');
+  world.start('--no-finalize');
+  world.round(UNMET);
+  const first = world.head();
+  expect(world.lastPrompt()).toContain('- tax: pass, live');
+  expect(world.round().code).toBe(0);
+  expect(world.lastPrompt()).toContain(`- tax: pass, carried (@${first.slice(0, 8)})`);
+  const { tax } = byId(frontmatter(world.read(`.rlcr/receipts/${world.status().id}.md`)));
+  expect(tax).toMatchObject({
+    carried: true,
+    head: first,
+    evidence: expect.stringMatching(/^Exit 0 after [\d.]+ s\.$/),
+  });
+  expect(world.json('qa', 'show').outcome).toBe('SHIP');
+});
+
+test('a round at the same head runs again what ran there', () => {
+  const world = qaProject({ cart: script('src/cart.js', { run: 'echo ran >> ../ran' }) }, FILES);
+  world.start();
+  world.round('exit 1');
+  world.cli('resume');
+  world.reviewer(UNMET);
+  world.cli('next');
+  expect(world.read('../ran')).toBe('ran\nran\n');
+});
+
+test('a driven scenario holds the work until it is recorded, which earns the same content a review', () => {
+  const world = qaProject({ look: driven('ui/**') }, FILES);
+  world.start('--no-finalize');
+  expect(world.round().code).toBe(1);
+  expect(world.lastPrompt()).toContain('- look: missing');
+  world.record(passed('look'));
+  world.fill();
+  expect([world.cli('next').code, world.calls()]).toEqual([0, 2]);
+});
+
+test('carrying or dropping a driven row earns no review', () => {
+  const world = qaProject({ look: driven('ui/**'), feel: driven('src/**') }, FILES);
+  world.start();
+  world.round(UNMET);
+  world.record(passed('look'), passed('feel'));
+  world.round(UNMET);
+  expect(world.lastPrompt()).toMatch(/- look: pass, carried[\s\S]*- feel: missing/);
+  world.fill();
+  expect(world.json('check').next_stop).toBe('count-unchanged');
+});
+
+test('a full round takes a row recorded on the same content, and no older or dirty one', () => {
+  const world = qaProject({ old: driven('ui/**'), same: driven('ui/**'), dirty: driven('ui/**') }, FILES);
+  world.record(passed('old'));
+  world.start();
+  world.work();
+  world.record(passed('same'));
+  world.write({ 'README.md': 'Uncommitted.\n' });
+  world.record(passed('dirty'));
+  world.git('checkout', 'README.md');
+  world.git('commit', '-q', '--amend', '-m', 'Reworded');
+  world.fill();
+  world.cli('next');
+  expect(world.lastPrompt()).toMatch(/- same: pass[\s\S]*- old: missing[\s\S]*- dirty: missing/);
+});
+
+test('in a session the locked plan is used, and files that are not built yet are no refusal', () => {
+  const world = qaProject(
+    { later: { run: 'true', surfaces: ['new/**'] }, unit: { each: 'test/*.js', run: 'true' } },
+    FILES,
+  );
+  world.start();
+  world.write({ [world.plan]: planWith({ other: { run: 'true' } }) });
+  expect(world.json('qa', 'plan').scenarios.map(({ id }) => id)).toEqual(['smoke', 'later', 'unit']);
+  world.git('checkout', world.plan);
+  world.round();
+  expect(world.lastPrompt()).toMatch(/- later: pass[\s\S]*- unit: fail[\s\S]*test\/\*\.js matches no file/);
+});
