@@ -15,8 +15,9 @@ const QUOTED = /\\([\s\S])|'([^']*)'|"((?:[^"\\]+|\\[\s\S])*)(?:"|\\?$)/g;
 const ASSIGNMENT = /^\w+=/;
 const WRAPPERS =
   /^(?:.*\/)?(?:[{!]|if|then|else|do|while|until|time|timeout|command|exec|export|env|sudo|nohup|node|npx|bunx|npm|pnpm|yarn|dlx)$/;
-/** Longer than any command that is typed. The rest is a file's content. */
+/** More than anyone types. Past these it is a file's content, and reading on would only be slow. */
 const CHARACTERS_READ = 200_000;
+const COMMANDS_READ = 500;
 
 function unquote(word: string): string {
   return word.replace(
@@ -55,7 +56,7 @@ export function simpleCommands(command: string): SimpleCommand[] {
   let [words, outputs]: [string[], string[]] = [[], []];
   let redirection = '';
 
-  for (let token = tokens.exec(script); token; token = tokens.exec(script)) {
+  for (let token = tokens.exec(script); token && commands.length < COMMANDS_READ; token = tokens.exec(script)) {
     const { operator, word } = token.groups ?? {};
     if (word !== undefined) {
       if (redirection === '') words.push(unquote(word));

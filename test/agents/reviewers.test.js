@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { answerSchema } from '../../lib/reviewers/wire.ts';
+import { project } from '../support/loop.js';
+
+function withPrograms(programs) {
+  const world = project();
+  for (const [name, script] of Object.entries(programs))
+    world.write({ [`${world.bin}/${name}`]: `#!/bin/sh\n${script}\n` });
+  return world;
+}
+
+test.each([
+  [{ claude: '', codex: '' }, 'reviewed by codex'],
+  [{ claude: '' }, 'reviewed by claude'],
+  [{}, 'The checks reviewer judges by scenarios alone'],
+])('with no reviewer named, start picks from what is installed: %j', (programs, said) => {
+  const world = withPrograms(programs);
+  expect(world.cli('start', world.plan).out).toContain(said);
+});
+
+test('a named reviewer that is not installed is refused at start', () => {
+  const world = withPrograms({ claude: '' });
+  expect(world.json('start', world.plan, '--reviewer', 'codex').problems).toMatchObject([
+    { code: 'reviewer-not-installed' },
+  ]);
+  expect(world.exists('.rlcr/sessions/open.json')).toBe(false);
+});
+
+test.each([
+  ['codex', 'echo "Unknown feature flag: hooks" >&2; exit 1', 'Unknown feature flag'],
+  ['claude', 'echo "Starting up"', 'printed no result'],
+  ['claude', `echo '{"type":"result","is_error":true,"errors":["Reached the budget"]}'`, 'Reached the budget'],
+])('%s halts with its own words when it does this: %s', (name, script, cause) => {
+  const world = withPrograms({ [name]: script });
+  world.cli('start', world.plan);
+  expect(world.round()).toMatchObject({ code: 3, out: expect.stringContaining(cause) });
+  expect(world.status()).toMatchObject({ exit_reason: 'reviewer-unavailable', rounds: [] });
+});
+
+test("the answer's schema keeps the rules of OpenAI's strict mode, which Codex does not check", () => {
+  const objects = [];
+  JSON.parse(answerSchema(), (key, value) => {
+    expect(['$schema', 'default', 'oneOf', 'allOf']).not.toContain(key);
+    if (value?.type === 'object') objects.push(value);
+    return value;
+  });
+  expect(objects.at(-1).required).toContain('could_not_review');
+  for (const { properties, required, additionalProperties } of objects)
+    expect([required, additionalProperties]).toEqual([Object.keys(properties), false]);
+});
