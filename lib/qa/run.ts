@@ -17,10 +17,26 @@ export interface RunOptions {
 
 export const FULL_ON_REQUEST = 'a full run was asked for';
 
+/** The live results so far. */
 type Ran = Map<string, { capture: Capture; reason: string }>;
 
-function stillToRun({ decisions }: Selection, ran: Ran): Decision[] {
-  return decisions.filter(({ action, case: { id, run } }) => action === 'run' && run && !ran.has(id));
+/** The smoke comes first and alone, since its result may call for a full run. */
+function nextBatch({ decisions }: Selection, ran: Ran): Decision[] {
+  const pending = decisions.filter(({ action, case: { id, run } }) => action === 'run' && run && !ran.has(id));
+  return pending.some(({ smoke }) => smoke) ? pending.filter(({ smoke }) => smoke) : pending;
+}
+
+/**
+ * Results that came before their turn in the plan, as a smoke's does, and whose inputs this batch then rebuilt.
+ * Only a scenario further up the plan can void one, so the runs come to an end.
+ */
+function overtakenBy(batch: Decision[], { cases, fingerprint }: Survey, ran: Ran): string[] {
+  const ids = new Set(batch.map((decision) => decision.case.id));
+  return cases
+    .slice(cases.findIndex(({ id }) => ids.has(id)))
+    .filter(({ id }) => !ids.has(id))
+    .filter(({ id }) => [...(ran.get(id)?.capture.inputs ?? [])].some(([name, was]) => fingerprint(name) !== was))
+    .map(({ id }) => id);
 }
 
 /** A result says nothing about a commit if the tree moved while it was being captured. */
@@ -59,30 +75,27 @@ export async function runQa(
   const found = await survey(request);
   const ran: Ran = new Map();
   let full = options.full ? FULL_ON_REQUEST : null;
-  const first = await selectNow(found, readPrior(found), full);
-  let pending = stillToRun(first, ran);
+  let selection = await selectNow(found, readPrior(found), full);
 
   for (;;) {
-    const total = ran.size + pending.length;
+    const batch = nextBatch(selection, ran);
+    const total = selection.decisions.filter(({ action, case: { run } }) => action === 'run' && run).length;
     let begun = ran.size;
-    const runAll = (decisions: Decision[]): Promise<void> =>
-      inParallel(decisions, jobs, async ({ case: one, reason, smoke }) => {
-        begun += 1;
-        onProgress?.(`Running scenario ${begun} of ${total}: ${one.id}`);
-        const capture = await runCase(found, one, signal);
-        ran.set(one.id, { capture, reason });
-        if (smoke && capture.result !== 'pass') full ??= first.fullRunReason ?? smokeFailure(one.id);
-      });
-    await runAll(pending.filter(({ smoke }) => smoke));
-    await runAll(pending.filter(({ smoke }) => !smoke));
+    await inParallel(batch, jobs, async ({ case: one, reason, smoke }) => {
+      begun += 1;
+      onProgress?.(`Running scenario ${begun} of ${total}: ${one.id}`);
+      const capture = await runCase(found, one, signal);
+      ran.set(one.id, { capture, reason });
+      if (smoke && capture.result !== 'pass') full ??= selection.fullRunReason ?? smokeFailure(one.id);
+    });
+    for (const id of overtakenBy(batch, found, ran)) ran.delete(id);
 
     // Select again: the smoke may have failed, or a scenario may have rebuilt a file that a carried one reads.
     const receipt = await whileWritingQa(found.repo, async () => {
       const prior = readPrior(found);
-      const selection = await selectNow(found, prior, full);
-      pending = stillToRun(selection, ran);
+      selection = await selectNow(found, prior, full);
       signal?.throwIfAborted();
-      return pending.length === 0 ? conclude(found, prior.value, selection, ran) : null;
+      return nextBatch(selection, ran).length === 0 ? conclude(found, prior.value, selection, ran) : null;
     });
     if (receipt) return receipt;
   }

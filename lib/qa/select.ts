@@ -65,10 +65,11 @@ function changedInput(one: Surveyed, capture: Capture, { fingerprint, changesSin
     const more = names.length > 1 ? ` (and ${names.length - 1} more of its inputs)` : '';
     return describeChange(name, capture.inputs.get(name), fingerprint(name)) + more;
   }
-  // Git sees what has no bytes to hash, such as a submodule or the target of a link.
+  if (capture.dirty) return null;
+  // Git sees what the disk does not: a submodule, a link's target, a commit that an uncommitted edit undoes.
   const isSurface = matcher(one.surfaces);
-  const unhashed = changesSince.get(capture.held_at)?.find(({ path }) => isSurface(path));
-  return unhashed ? `${unhashed.path} changed` : null;
+  const unseen = changesSince.get(capture.held_at)?.find(({ path }) => capture.inputs.has(path) || isSurface(path));
+  return unseen ? `${unseen.path} changed` : null;
 }
 
 function changedSetting(one: Surveyed, capture: Capture, { node }: Facts): string | null {
@@ -86,11 +87,11 @@ function flawOf({ result, dirty, head }: Capture): string | null {
 function triggers(facts: Facts): (capture: Capture) => string | null {
   const { cases, captures, changesSince, planFiles } = facts;
   const surfaces = cases.map((one) => matcher(one.surfaces));
+  const claimed = new Set(planFiles);
+  for (const { inputs } of cases) for (const name of inputs) claimed.add(name);
+  for (const { inputs } of captures.values()) for (const name of inputs.keys()) claimed.add(name);
   const isClaimed = (path: string): boolean =>
-    planFiles.includes(path) ||
-    [...captures.values()].some(({ inputs }) => inputs.has(path) || inputs.has(manifestOf(path))) ||
-    cases.some(({ inputs }) => inputs.includes(path)) ||
-    surfaces.some((matches) => matches(path));
+    claimed.has(path) || claimed.has(manifestOf(path)) || surfaces.some((matches) => matches(path));
   const triggerIn = fullRunTrigger(facts.settings, isClaimed);
   const since = new Map([...changesSince].map(([commit, changes]) => [commit, triggerIn(changes)]));
   return ({ contract, held_at }) => {
@@ -143,8 +144,9 @@ export function select(facts: Facts): Selection {
     });
     if (!capture) return decided('run', full ?? 'it is new: no result is on record');
     // Nobody is asked to drive a scenario twice on the same content.
-    if (!one.run && current && !flawOf(capture))
+    if (!one.run && current && !flawOf(capture)) {
       return decided('carry', `it was recorded on this content, at ${short(capture.head)}`);
+    }
     const reason =
       change ??
       flawOf(capture) ??

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { afterFirstRun, byId, qaProject, script } from './support.js';
+import { afterFirstRun, byId, planWith, qaProject, script } from './support.js';
 
 /** Declares an entry and runs nothing, so that only the closure can know of an input. */
 const closureOf = (file) => ({ run: 'true', entries: [file] });
@@ -122,6 +122,7 @@ describe('the read trace', () => {
       stream: ['c.cjs', `require('fs').createReadStream('data/c').resume()`, 'data/c'],
       'injected-cjs': ['d.cjs', `const load = require; load('./data/' + 'd.cjs')`, 'data/d.cjs'],
       'injected-esm': ['e.mjs', `await eval("import('./data/e.mjs')")`, 'data/e.mjs'],
+      'required-esm': ['l.cjs', `const load = require; load('./data/l.mjs')`, 'data/l-inner.mjs'],
       worker: [
         'f.cjs',
         `new (require('worker_threads').Worker)("require('fs').readFileSync('data/f')", { eval: true })`,
@@ -150,6 +151,7 @@ describe('the read trace', () => {
             [input, ''],
           ]),
         ),
+        'data/l.mjs': `import './l-inner.mjs';`,
         'child.cjs': `require('fs').readFileSync('data/' + process.argv[2])`,
         ...{ 'k.test.cjs': `require('fs').readFileSync('data/k')`, 'data/k': '', 'check.sh': '' },
       },
@@ -222,6 +224,17 @@ describe('the read trace', () => {
     world.commit({ 'source.js': 'process.exit(1)' });
     expect(byId(world.qa('run')).use).toMatchObject({ result: 'fail', carried: false, reason: 'built.js changed' });
   });
+
+  test('runs the smoke again when a scenario above it rebuilds its input', () => {
+    const text = planWith({
+      build: { run: 'cp source.js built.js', surfaces: ['source.js'], inputs_complete: true },
+      use: script('use.js', { smoke: true }),
+    });
+    const files = { 'source.js': '', 'use.js': `require('./built.js')`, '.gitignore': 'built.js\n' };
+    const world = afterFirstRun({}, files, { text });
+    world.commit({ 'source.js': 'process.exit(1)' });
+    expect(byId(world.qa('run')).use.result).toBe('fail');
+  });
 });
 
 describe('surfaces', () => {
@@ -251,6 +264,13 @@ describe('surfaces', () => {
       literal: 'app/[id]/page.js changed',
       mode: 'tool.sh changed',
     });
+  });
+
+  test('see a commit that an uncommitted edit undoes', () => {
+    const world = afterFirstRun({ one: surface('ui/**') }, { 'ui/a.css': '' });
+    world.commit({ 'ui/a.css': 'broken' });
+    world.write({ 'ui/a.css': '' });
+    expect(world.wouldRun()).toEqual({ one: 'ui/a.css changed' });
   });
 
   test('re-run when their last file is deleted', () => {
