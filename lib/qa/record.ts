@@ -1,10 +1,10 @@
 import type { Capture, QaPayload, QaReceipt } from '../../schemas/qa.ts';
 import { type Problem, Refusal } from '../loop/problem.ts';
-import { listed, printable, quotePath, short } from '../loop/text.ts';
+import { listed, quotePath, short } from '../loop/text.ts';
 import { cliCommand } from '../process/installation.ts';
 import { type Found, whileWritingQa } from '../store/qa-receipt.ts';
 import { digest } from './disk.ts';
-import { withoutSecrets } from './runner.ts';
+import { asEvidence } from './runner.ts';
 import { lineOf, saveReceipt } from './save.ts';
 import type { Decision, Surveyed } from './select.ts';
 import type { Request } from './subject.ts';
@@ -82,7 +82,7 @@ function evidenceDigest({
 function liveCaptures(found: Survey, entries: Map<Surveyed, Entry>): Capture[] {
   return [...entries].flatMap(([one, { carried, result, evidence }]) => {
     if (carried || !result) return [];
-    const text = printable(withoutSecrets(evidence ?? '', one));
+    const text = asEvidence(evidence ?? '', one);
     return stamp(found, one, { result, evidence: text, seconds: null, inputs: inputsNow(found, one.inputs) });
   });
 }

@@ -19,18 +19,21 @@ function headline({ code, timedOut }: Finished, seconds: number, timeout: number
   return `${code === null ? 'Ended by a signal' : `Exit ${code}`} after ${seconds.toFixed(1)} s.`;
 }
 
-export function withoutSecrets(text: string, one: Surveyed): string {
+function withoutSecrets(text: string, one: Surveyed): string {
   return declaredEnv(one, process.env).reduce(
     (hidden, [name, value = '']) => (value.length < SHORTEST_SECRET ? hidden : hidden.split(value).join(`$${name}`)),
     text,
   );
 }
 
+/** Text as it may be stored: no escape sequences, and no value of a declared variable. */
+export function asEvidence(text: string, one: Surveyed): string {
+  return printable(withoutSecrets(stripVTControlCharacters(text), one));
+}
+
 /** Each stream gets its share, so that a flood on one does not push out the cause on the other. */
 function outputOf({ stdout, stderr }: Finished, one: Surveyed, limit: number): string[] {
-  return [stdout, stderr]
-    .map((stream) => printable(stripVTControlCharacters(tail(withoutSecrets(stream, one), limit))))
-    .filter(Boolean);
+  return [stdout, stderr].map((stream) => tail(asEvidence(stream, one), limit)).filter(Boolean);
 }
 
 export async function runCase(found: Survey, one: Surveyed, signal?: AbortSignal): Promise<Capture> {
