@@ -36,9 +36,11 @@ function marksIn(node: Nodes): number[] {
   return node.value.split('\n').flatMap((line, at) => (/<!--\s*fill\s*[:：]/i.test(line) ? lineOf(node) + at : []));
 }
 
-function opensWithBoldLine(node: Nodes): boolean {
+/** A first line in bold, or after `##` with no space, is meant as a heading. */
+function opensLikeHeading(node: Nodes): boolean {
   const [first] = node.type === 'paragraph' ? node.children : [];
-  return first?.type === 'strong' && /^[ :：]*(?:[\r\n]|$)/.test(textOf(node).slice(textOf(first).length));
+  if (first?.type === 'text') return /^#{2,6}\s*\p{L}/u.test(first.value);
+  return first?.type === 'strong' && /^[ :：]*(?:\n|$)/.test(textOf(node).slice(textOf(first).length));
 }
 
 function underBoldHeading(paragraph: Block): Block[] {
@@ -53,7 +55,7 @@ function underBoldHeading(paragraph: Block): Block[] {
 
 function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolean): Block[] {
   const leaf = (kind: Block['kind'], more: Partial<Block> = {}): Block[] => {
-    const text = textOf(node).replace(/\r\n?/g, '\n');
+    const text = textOf(node);
     return [{ kind, text: text.trimEnd(), line: lineOf(node), depth, lang: '', quoted, marks: marksIn(node), ...more }];
   };
   switch (node.type) {
@@ -67,7 +69,7 @@ function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolea
       return leaf('row');
     case 'paragraph':
     case 'html':
-      if (depth === 0 && opensWithBoldLine(node)) return leaf('paragraph').flatMap(underBoldHeading);
+      if (depth === 0 && opensLikeHeading(node)) return leaf('paragraph').flatMap(underBoldHeading);
       return leaf(opensItem ? 'item' : 'paragraph');
     case 'listItem':
       return node.children.flatMap((child, at) => leavesOf(child, depth + 1, quoted, at === 0));

@@ -28,7 +28,7 @@ export function checkLimits(text: string, file: string): void {
   let fence: string | undefined;
   let marksInBlock = 0;
   let work = 0;
-  for (const [at, line] of text.split(/\r\n?|\n/).entries()) {
+  for (const [at, line] of text.split('\n').entries()) {
     const mark = FENCE.exec(line)?.[1];
     if (fence || mark) {
       if (!fence) fence = mark;

@@ -4,6 +4,7 @@ import { gfmTable } from 'micromark-extension-gfm-table';
 import remarkFrontmatter from 'remark-frontmatter';
 import remarkParse from 'remark-parse';
 import { unified } from 'unified';
+import { asTyped } from '../loop/text.ts';
 import { checkLimits } from './limits.ts';
 
 // Tables alone: the whole of remark-gfm overflows the stack on deep nesting.
@@ -14,6 +15,7 @@ const parser = unified()
   .use(remarkFrontmatter);
 
 export function parseMarkdown(text: string, file: string): Root {
-  checkLimits(text, file);
-  return parser.parse(text);
+  const typed = asTyped(text);
+  checkLimits(typed, file);
+  return parser.parse(typed);
 }

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, config } from '../../schemas/config.ts';
+import { asTyped } from '../loop/text.ts';
 import { PACKAGE_ROOT } from '../process/installation.ts';
 import { parseYaml } from './data.ts';
 import { append, readAuthored, readBytes, readText, write } from './files.ts';
@@ -12,7 +13,7 @@ const HALF_WRITTEN = '.rlcr/**/*.tmp-*';
 
 export function parseConfig(text: string): Config {
   const fix = `Correct that line. The keys are ${Object.keys(config.shape).join(', ')}, in lower case; all are optional.`;
-  return parseYaml(text, config, { file: CONFIG_FILE, code: 'config-invalid', fix });
+  return parseYaml(asTyped(text), config, { file: CONFIG_FILE, code: 'config-invalid', fix });
 }
 
 export function readConfig(root: string): Config {

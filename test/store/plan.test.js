@@ -60,6 +60,10 @@ test.each([
   expect(ids(`# Plan\n\`\`\`\n${text}\n\`\`\``)).toEqual(['PLAN']);
 });
 
+test('a config with bare CRs and no-break spaces reads as a clean one', () => {
+  expect(parseConfig('push:\r  require:\u00a0always\r').push.require).toBe('always');
+});
+
 test('a config may be empty, terse, or have its children commented out', () => {
   expect(parseConfig('')).toMatchObject({
     max_rounds: 25,

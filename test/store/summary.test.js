@@ -18,6 +18,8 @@ describe('the blocked block', () => {
   const spellings = {
     plain: BODY + PLAIN,
     'CRLF and trailing spaces': (BODY + PLAIN).replaceAll('\n', '  \r\n'),
+    'no-break spaces': BODY + PLAIN.replaceAll(' ', '\u00a0'),
+    'no space after the hashes': BODY + PLAIN.replace('## ', '##'),
     'snake case': `${BODY}### blocked_by_invariant\n* invariant: plan-byte-lock\n* findings: f-1 and ac-2\n* resolution: amend`,
     bold: `${BODY}# BLOCKED BY INVARIANT:\n1. **Invariant:** \`plan-byte-lock\`\n2. **Findings blocked**: F-1; AC-2\n3. __Canonical Resolution:__ amend`,
     'full-width': `${BODY}## 4. Blocked by invariant\nInvariant：plan-byte-lock\nFindings blocked：F-1、AC-2\nCanonical resolution：amend`,
