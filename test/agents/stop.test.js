@@ -4,6 +4,11 @@ import { callHook, payloadOf, startAs, stop } from './support.js';
 
 const CHAT_1 = { CLAUDE_CODE_SESSION_ID: 'chat-1' };
 const RUNNING = { background_tasks: [{ id: 'b1', type: 'shell', status: 'running', description: 'Run tests' }] };
+const THREE_HOURS_LATER = `const now = Date.now;
+globalThis.Date = class extends Date {
+  static now = () => now() + 3 * 3600_000;
+  constructor(...given) { super(...(given.length > 0 ? given : [Date.now()])); }
+};`;
 const blockWith = (text) => ({ decision: 'block', reason: expect.stringContaining(text) });
 const messageWith = (text) => ({ systemMessage: expect.stringContaining(text) });
 
@@ -91,10 +96,7 @@ describe('waiting on delegated work', () => {
     const world = project();
     startAs(world, CHAT_1);
     stop(world, RUNNING);
-    world.write({
-      '../later.cjs':
-        'const Real = Date; globalThis.Date = class extends Real { constructor(...given) { super(...(given.length ? given : [Real.now() + 3 * 3600e3])); } static now() { return Real.now() + 3 * 3600e3; } };',
-    });
+    world.write({ '../later.cjs': THREE_HOURS_LATER });
     const env = { NODE_OPTIONS: `--require ${world.top}/later.cjs` };
     expect(world.run('rlcr-check', ['status'], { env }).out).toMatch(/aiting.*\b3 ?h/);
     expect(stop(world, { ...RUNNING, env })).toEqual(blockWith('past its limit of 120 minutes'));

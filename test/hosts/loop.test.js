@@ -134,3 +134,31 @@ test.each(['claude', 'codex'])('a review is ended when %s times the hook out', a
   await expect.poll(() => processesOf(world), { timeout: 20_000 }).toEqual([]);
   expect(world.status()).toMatchObject({ status: 'active', rounds: [] });
 });
+
+test.each([
+  ['claude', '/rlcr-start docs/plan.md', []],
+  ['codex', '$rlcr-start docs/plan.md', []],
+  ['gemini', 'Use the rlcr-start skill on docs/plan.md', [{ tool: 'activate_skill', input: { name: 'rlcr-start' } }]],
+])('%s loads the skill on "%s"', async (name, prompt, steps) => {
+  const { world, model } = await hosted(name);
+  const requests = model.play([...steps, { text: 'I will.' }]);
+  await launch(world, name, AGENTS[name].args(world), prompt);
+  expect(JSON.stringify(requests.at(-1))).toContain('Run `rlcr-check start <plan>`');
+});
+
+test.each([
+  ['claude', 'codex', { text: JSON.stringify(answer()) }],
+  ['codex', 'claude', { tool: 'StructuredOutput', input: answer() }],
+])('%s has its work reviewed by %s, from inside its stop hook', async (name, reviewer, review) => {
+  const { world, model } = await hosted(name);
+  const reviewing = await installAgent(world, reviewer);
+  onTestFinished(reviewing.close);
+  const asked = reviewing.play([review]);
+  await converse(world, model, name, [
+    AGENTS[name].shell(`rlcr-check start ${world.plan} --reviewer ${reviewer} --no-finalize`),
+    AGENTS[name].shell(commitCommand('cart.js')),
+    endTurn(world, 'exit 1'),
+  ]);
+  expect(JSON.stringify(asked)).toContain('+++ b/cart.js');
+  expect(world.status()).toMatchObject({ exit_reason: 'complete', reviewer, reviewer_calls: 1 });
+});

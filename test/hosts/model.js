@@ -110,6 +110,8 @@ export async function startModel() {
     }
     res.end();
   });
+  // Closing an idle connection can race with a client's next request.
+  server.keepAliveTimeout = 0;
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const { port } = server.address();
   const close = () =>
