@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { git, type Repo, records, tryGit } from '../git/repo.ts';
 import { Refusal } from '../loop/problem.ts';
@@ -25,10 +26,13 @@ function hooksDir({ commonDir }: Repo): string {
 /** Whether git would run the gates in this work tree. */
 export async function areGatesLive(repo: Repo): Promise<boolean> {
   const inForce = (await git(repo, ['rev-parse', '--git-path', 'hooks'])).trim();
-  const needed = GATES.flatMap((gate) => [`hooks/${gate}`, `husky/${gate}`, `husky/_/${gate}`]);
-  return (
-    resolve(repo.root, inForce) === hooksDir(repo) && needed.every((file) => readBytes(sharedDir(repo.commonDir), file))
-  );
+  const installed = (file: string): Buffer | null => readBytes(sharedDir(repo.commonDir), file);
+  // `git lfs install --force` and its like overwrite a hook in place.
+  const isWhole = (gate: string): boolean =>
+    Boolean(
+      installed(`hooks/${gate}`)?.includes('rlcr-check') && installed(`husky/${gate}`) && installed(`husky/_/${gate}`),
+    );
+  return resolve(repo.root, inForce) === hooksDir(repo) && GATES.every(isWhole);
 }
 
 async function editConfig({ root }: Repo, ...args: string[]): Promise<number | null> {
@@ -36,10 +40,11 @@ async function editConfig({ root }: Repo, ...args: string[]): Promise<number | n
 }
 
 /** husky supplies the wrapper that reads `~/.config/husky/init.sh`, where people set up Node for GUI clients. */
-async function installHusky({ root, commonDir }: Repo): Promise<string[]> {
+function installHusky({ root, commonDir }: Repo): string[] {
   const dir = join(sharedDir(commonDir), 'husky');
   for (const gate of GATES) write(dir, gate, `exec sh "\${0%/*}/../shims/launch.sh" hook ${gate} -- "$@"\n`);
-  const { default: husky } = await import('husky');
+  // husky is an ES module, which the CommonJS bundle has to load for itself.
+  const { default: husky }: typeof import('husky') = createRequire(CLI_PATH)('husky');
   const [cwd, env] = [process.cwd(), process.env];
   try {
     process.chdir(root);
@@ -83,7 +88,7 @@ export async function installGates(repo: Repo): Promise<void> {
   const shipped = (name: string): Uint8Array => readBytes(PACKAGE_ROOT, `hooks/${name}`) ?? new Uint8Array();
   for (const name of listDir(PACKAGE_ROOT, 'hooks')) write(shims, name, shipped(name));
   write(shims, 'recorded.sh', `recorded_node=${quote(process.execPath)}\nrecorded_cli=${quote(CLI_PATH)}\n`);
-  for (const name of unique([...(await installHusky(repo)), ...(await earlierHooks(repo))])) {
+  for (const name of unique([...installHusky(repo), ...(await earlierHooks(repo))])) {
     write(hooksDir(repo), name, shipped('git-hook.sh'), EXECUTABLE);
   }
   writeGitConfig(repo);

@@ -1,6 +1,6 @@
 import type { Change } from '../../schemas/receipt.ts';
 import { CONTENT_ONLY, parseChanges } from './content.ts';
-import { git, gitOrNull, type Repo, records } from './repo.ts';
+import { git, gitFailure, gitOrNull, type Repo, records, tryGit } from './repo.ts';
 
 export interface Commit {
   id: string;
@@ -26,8 +26,11 @@ export async function mergeBase(repo: Repo, commit: string, others: string[]): P
 
 /** A commit that this clone does not have is nobody's ancestor. */
 export async function isAncestor(repo: Repo, ancestor: string, ...of: string[]): Promise<boolean> {
-  const commit = await resolveCommit(repo, ancestor);
-  return commit !== null && (await newCommits(repo, commit, of, 1)).commits.length === 0;
+  const args = ['rev-list', '--max-count=1', '--stdin'];
+  const result = await tryGit(repo, args, `${[ancestor, ...of.map((id) => `^${id}`)].join('\n')}\n`);
+  if (result.code === 0) return result.stdout.length === 0;
+  if ((await resolveCommit(repo, ancestor)) === null) return false;
+  throw gitFailure(args, result);
 }
 
 /** What `tip` has that none of `known` reaches, and the known commits that it is built on. */

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { quote } from '../loop/text.ts';
 
-/** Found by the package's own name, so that it is the same from the sources and from the bundle. */
-export const PACKAGE_ROOT = fileURLToPath(new URL('.', import.meta.resolve('rlcr-check/package.json')));
+/** Each bundle has `import.meta.dirname` set two folders down, where this file is. */
+export const PACKAGE_ROOT = join(import.meta.dirname, '../..');
 export const CLI_PATH = join(PACKAGE_ROOT, 'dist/cli.js');
 
 function pathFolders(): string[] {

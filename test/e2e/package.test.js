@@ -42,7 +42,7 @@ test('the package holds only what it needs, and passes publint', async () => {
     new Set(['LICENSE', 'README.md', 'package.json', 'dist', 'hooks', 'templates']),
   );
   expect(files).toEqual(
-    expect.arrayContaining(['dist/schemas/review.json', 'dist/schemas/config.json', 'dist/types/index.d.ts']),
+    expect.arrayContaining(['dist/schemas/review.json', 'dist/schemas/config.json', 'dist/types/index.d.mts']),
   );
   expect((await publint({ pkgDir: source.root, pack: false })).messages).toEqual([]);
 });
