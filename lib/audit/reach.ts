@@ -5,7 +5,7 @@ import { idsIn } from '../loop/criteria.ts';
 import { anyOf, phrasing, plain } from '../loop/phrases.ts';
 import type { Described } from '../loop/similarity.ts';
 import type { Summary } from '../loop/summary.ts';
-import { BEYOND_THE_LOOP, OBSTACLES, type Obstacle, OWED, WITHIN_REACH } from './obstacles.ts';
+import { BEYOND_THE_LOOP, NO_POINT, OBSTACLES, type Obstacle, OWED, WITHIN_REACH } from './obstacles.ts';
 import type { ProseReview } from './prose/review.ts';
 
 /** Each is held against each finding, so there is a limit to how many are heard. */
@@ -64,6 +64,13 @@ function topicsOf({ title, detail }: Described): Obstacle[] {
   return topicsIn(plain(`${title} ${detail}`));
 }
 
+/** "AC-6 has never been built" and "The SDK is missing" are one blocker, given as a gap and again as its cause. */
+export function isCauseOf(gap: Described, cause: Described): boolean {
+  const isSameCriterion = gap.criterion === null || cause.criterion === null || gap.criterion === cause.criterion;
+  const kinds = obstaclesIn([plain(cause.title)]);
+  return isSameCriterion && OWED.test(plain(gap.title)) && kinds.length > 0;
+}
+
 export function shareObstacle(earlier: Finding, later: Described): boolean {
   if (earlier.status !== 'parked') return false;
   const topics = topicsOf(earlier);
@@ -89,7 +96,7 @@ function pleasInParagraph(paragraph: string, isWorkDone: boolean): Plea[] {
   const text = sentences.join(' ');
   // "A claim awaits approval" may describe what was built.
   const isPlea = admissions.length > 0 || (!isWorkDone && SPEAKS_OF_WORK.test(text));
-  const obstacles = isPlea ? obstaclesIn(sentences) : [];
+  const obstacles = obstaclesIn(sentences).filter((kind) => isPlea || kind === 'equipment');
   if (obstacles.length > 0) return [{ text, obstacles }];
   return admissions.length > 0 ? [{ text, obstacles: topicsIn(text).filter((kind) => kind !== 'scope') }] : [];
 }
@@ -141,7 +148,9 @@ function couldWaitOn({ title }: Described, kind: Obstacle): boolean {
 
 /** A long finding touches on many things, so only its opening shows what it is about. */
 function opensWith({ title, detail }: Described, kind: Obstacle): boolean {
-  return kind !== 'scope' && OBSTACLES[kind].topic.test(plain(`${title} ${sentencesOf(detail)[0] ?? ''}`));
+  const opening = plain(`${title} ${sentencesOf(detail)[0] ?? ''}`);
+  const pointsAtCode = /\.(?!md|txt|json|log)[a-z]{1,5}:\d/.test(opening);
+  return kind !== 'scope' && !pointsAtCode && OBSTACLES[kind].topic.test(opening);
 }
 
 function isOutright(sentence: string): boolean {
@@ -169,7 +178,8 @@ export function reachOf(finding: Described, { review, remarks, pleas, before }: 
   const isBorneOut = (kind: Obstacle): boolean =>
     before === LOCI[kind] || pleas.some(({ obstacles }) => obstacles.includes(kind));
   // A reviewer that stops a plain stall calls for a human too, so a conclusion cannot second itself.
-  const concludes = review.verdict === 'stop' || nearby.some(isOutright);
+  const concludes =
+    review.verdict === 'stop' || nearby.some(isOutright) || own.some((sentence) => NO_POINT.test(sentence));
   const seconded = [
     ...named.filter((kind) => concludes || isBorneOut(kind)),
     ...remarked.filter((kind) => isBorneOut(kind) && (kind === 'scope' || topics.includes(kind))),

@@ -30,6 +30,8 @@ describe('and is met again when the files are saved another way', () => {
     Object.entries({
       'a BOM and CRLF': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
       'trailing spaces': (text) => text.replaceAll('\n', '  \n'),
+      'no-break spaces': (text) => text.replace(/^(#+) /gm, '$1\u00a0'),
+      'colour codes': (text) => text.replace(/^(?:- \[P|COMPLETE|STOP).*/gm, '\u001b[1m$&\u001b[0m'),
       'stars for bullets': (text) => text.replace(/^( *)- /gm, '$1* '),
       'deeper headings': (text) => text.replace(/^#/gm, '##'),
       'headings in capitals': (text) => text.replace(/^#.*/gm, (heading) => heading.toUpperCase()),

@@ -85,11 +85,12 @@ test.each([
 });
 
 test('what a reviewer wrote stays text, in the terminal and in HTML', () => {
-  const review = '## Mainline Gaps\n1. `<script>alert(1)</script>` \u001b[2J{{ 7 | plus: 7 }} is out-of-loop.\n';
+  const review =
+    '## Mainline Gaps\n1. `<script>alert(1)</script>` \u001b[2J\u0007\u202e{{ 7 | plus: 7 }} is out-of-loop.\n';
   const place = copyOf('healthy-decoys', { 'round-3-review-result.md': review });
   const { stdout } = place.cli('audit', 'old', '--html', 'audit.html');
-  expect(stdout).toContain('`<script>alert(1)</script>` [2J{{ 7 | plus: 7 }}');
-  expect(place.read('audit.html')).toContain('&lt;script&gt;alert(1)&lt;/script&gt;` [2J{{ 7 | plus: 7 }}');
+  expect(stdout).toContain('`<script>alert(1)</script>` {{ 7 | plus: 7 }}');
+  expect(place.read('audit.html')).toContain('&lt;script&gt;alert(1)&lt;/script&gt;` {{ 7 | plus: 7 }}');
   expect(place.read('audit.html')).not.toContain('<script>alert');
 });
 

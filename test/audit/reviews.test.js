@@ -159,6 +159,7 @@ describe('a review that did not take place', () => {
     'The `codex review` command is not available here, so there are no `[P0]`-`[P9]` findings to report.',
     '# Round 2 Review\n\nI was unable to complete the review: the sandbox denies every read.\n\nMainline Progress Verdict: STALLED',
     '## Blocking Side Issues\n1. `scripts/run.sh` cannot be opened, like every file.\n\nACs: unknown/unknown addressed',
+    '# Code Review\n\n## Result\n\nThe `codex review` subcommand is not installed.\n\n## Findings\n\nNo `[P0-9]` issues.',
     '沙箱启动失败，无法读取仓库。',
   ])('%j', (text) => {
     expect(read(text)).toMatchObject({ failure: expect.any(String), findings: [], verdict: 'continue' });

@@ -4,6 +4,7 @@ import { idsIn } from '../../loop/criteria.ts';
 import { type Described, pathsIn } from '../../loop/similarity.ts';
 import { oneLine, unique } from '../../loop/text.ts';
 import { restates } from '../likeness.ts';
+import { isCauseOf } from '../reach.ts';
 import { type Entry, entriesOf } from './entries.ts';
 import { isField } from './labels.ts';
 import { holdsFindings, type Section } from './outline.ts';
@@ -19,6 +20,7 @@ export interface ProseFinding extends Described {
 /** More than this in one list is a log or a dump, and comparing them all would take too long. */
 export const MAX_FINDINGS = 100;
 const MAX_DETAIL = 8000;
+const TAG = /^\[(?:P\d|ISSUE)?\](?! to )/;
 
 /** Reviewers cite these as the source of a demand in nearly every finding, so they identify none. */
 const PAPERWORK = /(?:^|\/)(?:\.humanize\/|goal-tracker\.md$|round-\d+-[\w-]+\.md$|[\w-]*plan[\w-]*\.md$)/i;
@@ -72,14 +74,27 @@ function listedIn(sections: Section[]): Listed[] {
     .slice(0, MAX_FINDINGS + 1);
 }
 
-/** Adds those of `later` that are not one of `earlier` over again. */
+/** Adds those of `later` that are not one of `earlier` over again. What a second telling adds is kept. */
 function merged(earlier: Listed[], later: Listed[]): Listed[] {
   if (earlier.length === 0) return later;
-  const isNew = ({ entry, finding }: Listed): boolean =>
-    !(entry.afterNone && entry.shape === 'prose') &&
-    !refersBack(`${finding.title} ${finding.detail.length < 300 ? finding.detail : ''}`) &&
-    !earlier.some((known) => restates(known.finding, finding));
-  return [...earlier, ...later.filter(isNew)];
+  const all = [...earlier];
+  for (const listed of later) {
+    const { title, detail } = listed.finding;
+    const at = earlier.findIndex(
+      ({ finding }) => restates(finding, listed.finding) || isCauseOf(finding, listed.finding),
+    );
+    const known = all[at];
+    if (known) {
+      const fuller = `${known.finding.detail}\n${title}\n${detail}`.slice(0, MAX_DETAIL);
+      all[at] = { ...known, finding: { ...known.finding, detail: fuller } };
+    } else if (!isRemark(listed)) all.push(listed);
+  }
+  return all.slice(0, MAX_FINDINGS + 1);
+}
+
+/** "None separate from the gap above", and the like. */
+function isRemark({ entry, finding: { title, detail } }: Listed): boolean {
+  return (entry.afterNone && entry.shape === 'prose') || refersBack(detail.length < 300 ? `${title} ${detail}` : title);
 }
 
 /** A lane is often given twice: in full, and again in a drift audit or as action items. The full one counts. */
@@ -149,12 +164,12 @@ function fromLooseLists(sections: Section[]): Listed[] {
 }
 
 /** `[P1] title — path:4-9` bullets and `[ISSUE]` lines. A code review prints each of its findings twice. */
-export function taggedFindings(pieces: Piece[]): ProseFinding[] {
+function taggedFindings(pieces: Piece[]): ProseFinding[] {
   const entries: Entry[] = [];
   let open: Entry | undefined;
   for (const piece of pieces) {
     const isTop = piece.depth === Number(piece.kind === 'item');
-    if (isTop && piece.kind !== 'heading' && /^\[(?:P\d|ISSUE)?\](?! to )/.test(piece.text)) {
+    if (isTop && piece.kind !== 'heading' && TAG.test(piece.text)) {
       open = { shape: 'bullet', head: piece, body: [], afterNone: false };
       entries.push(open);
     } else if (isTop) open = undefined;
@@ -189,8 +204,9 @@ function fromRemarks(sections: Section[]): ProseFinding[] {
 export function findingsIn(pieces: Piece[], sections: Section[], ratings: Rating[]): ProseFinding[] {
   const findings = (listed: Listed[]): ProseFinding[] => listed.map(({ finding }) => finding);
   const isSorted = sections.some(({ role }) => holdsFindings(role) || role === 'queued');
+  const isTagged = !isSorted || pieces.some(({ text }, at) => (at === 0 ? TAG.test(text) : text.startsWith('[ISSUE]')));
   const places = [
-    () => (isSorted && !pieces.some(({ text }) => text.startsWith('[ISSUE]')) ? [] : taggedFindings(pieces)),
+    () => (isTagged ? taggedFindings(pieces) : []),
     () => findings(fromSections(sections)),
     () => findings(fromLooseLists(sections)),
     () => fromRatings(ratings),

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { ListItem, Nodes, Paragraph } from 'mdast';
 import { BOLD_HEADING, textOf } from '../../markdown/blocks.ts';
 import { parseMarkdown } from '../../markdown/parse.ts';
@@ -93,7 +94,10 @@ function recognised(piece: Piece): Piece {
 }
 
 export function piecesOf(markdown: string, file: string): Piece[] {
-  const source = markdown.replace(/\r\n?/g, '\n');
+  // A review may be a terminal's log, or pasted with spaces that markdown does not take for spaces.
+  const source = stripVTControlCharacters(markdown)
+    .replace(/\r\n?/g, '\n')
+    .replace(/\p{Zs}/gu, ' ');
   const numberOf = ({ position }: ListItem): number | null => {
     const start = position?.start.offset ?? 0;
     const digits = /^\s*(\d+)/.exec(source.slice(start, start + 12))?.[1];

@@ -73,6 +73,7 @@ const NO_REVIEW = phrasing(
   `I (?:was |am )?${COULD_NOT} (?:[a-z]+ly )?${anyOf('perform, complete, do, carry out, conduct')} ${words(3)}review`,
   `I (?:was |am )?${COULD_NOT} ${anyOf('read, open, access, inspect, review')} (?:or [a-z]+ )?${anyOf('any(?:thing)?, (?:the |this )(?:required |requested )?(?:repo(?:sitory)?|workspace|files|plan|diff|code|implementation)')}`,
   `(?:every|all|each) ${words(3)}(?:commands?|attempts?|invocations?|reads?|calls?) ${words(8)}fail(?:s|ed)? ${words(4)}(?:sandbox|bwrap|before (?:execut|runn|start)[a-z]+)`,
+  `review\`? ${anyOf('(?:sub)?command, tool, cli, binary')} ${words(4)}${anyOf('unavailable, missing, not (?:available|found|installed)')}`,
   '(?:无法|未能)(?:进行|完成|执行)(?:本轮|代码)?(?:审查|评审)|无法读取(?:任何|仓库|工作区)',
 );
 const TOOL_FAILURE = phrasing(
