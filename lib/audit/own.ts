@@ -42,10 +42,11 @@ function readState({ dir, notes }: Folder): Session | null {
 }
 
 /** A waiver given after a round's review bears that round's number too. */
-function stoodAfter({ id, severity, status, opened, closed }: Finding, record: RoundRecord): boolean {
+function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
   if (severity === 'minor' || (opened ?? 0) > record.round) return false;
   if (closed !== record.round) return closed === null || closed > record.round;
-  return status === 'waived' && (record.outcome === 'impasse' || opened === record.round || id in record.rulings);
+  const heldUpTheLoop = record.outcome === 'impasse' && isOutOfLoop({ locus });
+  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
 }
 
 /** The ledger keeps a finding's last locus only. One that `resume` unparked had waited on a decision. */

@@ -4,7 +4,7 @@ import { PROJECT } from '../support/world.js';
 
 // Invented Humanize sessions, each with model-labelled answers in expected.json. The second set has longer reviews.
 export const CASES = join(PROJECT, 'test/fixtures/humanize');
-export const SESSIONS = join(PROJECT, 'test/audit/sessions');
+export const SESSIONS = join(PROJECT, 'test/fixtures/humanize-long');
 
 /** A session's markdown files, as a map to write under another folder. */
 export function filesOf(dir, under, save = (text) => text) {
