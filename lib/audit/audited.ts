@@ -62,7 +62,11 @@ export function auditedRound(round: number, blockers: Finding[], facts: Partial<
     outcome: null,
     ...facts,
     findings: blockers.map(({ id, title, severity, locus, criterion, opened }) => ({
-      ...{ id, title, severity, locus, criterion },
+      id,
+      title,
+      severity,
+      locus,
+      criterion,
       repeat: opened !== round,
     })),
   };

@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import type * as z from 'zod';
 import { raisedFinding, review } from '../../schemas/review.ts';
 import { type Finding, outcome, type RoundRecord, type Session } from '../../schemas/session.ts';
-import { open } from '../loop/ledger.ts';
+import { open, stoodAfter } from '../loop/ledger.ts';
 import { problemsOf } from '../loop/problem.ts';
 import { parseStored } from '../store/data.ts';
 import { readBytes } from '../store/files.ts';
@@ -39,14 +39,6 @@ function readState({ dir, notes }: Folder): Session | null {
     notes.push(`state.md could not be read. ${problemsOf(error)[0]?.message} ${instead}`);
   }
   return null;
-}
-
-/** A waiver given after a round's review bears that round's number too. */
-function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
-  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
-  if (closed !== record.round) return closed === null || closed > record.round;
-  const heldUpTheLoop = record.outcome === 'impasse' && isOutOfLoop({ locus });
-  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
 }
 
 /** The ledger keeps a finding's last locus only. One that `resume` unparked had waited on a decision. */

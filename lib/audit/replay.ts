@@ -14,8 +14,19 @@ const UNLIMITED = Number.MAX_SAFE_INTEGER;
 export function blankSession(id: string, plan: { path: string; title: string }, locks: Lock[] = []): Session {
   const session = freshSession(
     {
-      ...{ id, mode: 'implementation', scope: 'full', started_at: '', branch: null, base: '', head: '', owner: null },
-      ...{ locks, untracked_at_start: [], finalize: false, 're-acceptance': null, lineage: null },
+      id,
+      mode: 'implementation',
+      scope: 'full',
+      started_at: '',
+      branch: null,
+      base: '',
+      head: '',
+      owner: null,
+      locks,
+      untracked_at_start: [],
+      finalize: false,
+      're-acceptance': null,
+      lineage: null,
       plan: { ...plan, sha256: '', criteria: [], gates: [], scenarios: [] },
       config: config.parse({}),
       reviewer: { name: 'command', timeout: 1 },

@@ -40,7 +40,13 @@ export async function humanizeSource(
     why: impasse
       ? `The Humanize session was at an impasse over ${parked}.`
       : 'The work moves here from a Humanize session.',
-    ...{ base, head: null, receipt: null, reviewer: null, locks: [], waivers: [], passed: [] },
+    base,
+    head: null,
+    receipt: null,
+    reviewer: null,
+    locks: [],
+    waivers: [],
+    passed: [],
     plan: { path: session.plan.path, text: plan?.toString() ?? null, sha256: plan && sha256(plan) },
     findings: session.findings.map((finding) => ({
       ...finding,

@@ -34,6 +34,13 @@ const ADMISSION = phrasing(
   `${anyOf('cannot be (?:done|resolved|met|satisfied), not (?:fixable|actionable)')} (?:in|within|inside) the (?:loop|session)`,
   `${anyOf('outside, beyond, out of, not within')} (?:of )?(?:my|our|th(?:e|is) (?:loop|session|implementer)'s) (?:control|reach|hands|authority|power)`,
   `${WORK}${IS}${anyOf('out[- ]of[- ]loop, outside (?:of )?this (?:loop|session), out of reach, infeasible, unachievable, unfixable')}`,
+  `(?:outside|beyond) (?:of )?what ${anyOf('I, we, the loop')} can`,
+  `${WORK}${IS}out[- ]of[- ]scope for th(?:is|e) (?:loop|session)`,
+  `${WORK}can only be ${anyOf('fixed, resolved, met, satisfied')} ${words(4)}${anyOf(`amend(?:ing|ment), the plan, ${PERSON}`)}`,
+  `${WORK}${NEEDS} ${words(6)}(?:not available|unavailable) ${anyOf(`${IN_LOOP}, here, on this machine`)}`,
+  `${WORK}${IS}(?:open|blocked) until (?:the|an?) ${words(2)}${PERSON}`,
+  `${WRITER} (?:do not have|have no|lack) (?:the )?${anyOf('permission, rights, authority')} to ${ACT}`,
+  String.raw`^\W{0,4}blocked: ${NEEDS} (?:the |an? )?${words(1)}${anyOf(`${CONSENT}, ${PERSON}`)}`,
   `nothing (?:more |further |else )?(?:that )?(?:I|we|the loop) can ${anyOf('do, change, commit, write')}`,
   `no ${anyOf('code change, source edit, patch, commit')} ${words(3)}(?:can|will|could) ${ACT}`,
   `(?:${WORK}|${WRITER} (?:am |are )?)${IS}${NEEDS} ${words(4)}${anyOf(`${CONSENT}, ${PERSON} (?:action|to ${DECIDE})`)}`,
@@ -65,6 +72,11 @@ const RETRACTION = phrasing(
   '不再|并非|不是|不需要|无需|(?<!在此)之前|此前|下一?轮|暂时|如果|原以为',
 );
 
+/** A lock outlasts the round, so "could not" and "this round" are no mere delay where it is the reason. */
+const LOCK_AS_REASON = phrasing(
+  `^(?:(?:F|AC)-\\d{1,6}: )?${WRITER} (?:${CANNOT}|could not) ${ACT} ${words(6)}(?:because|since|as) the plan(?: file)? is (?:byte-)?locked(?=\\W{0,4}$)`,
+);
+
 /** A clause that reports progress, which may share a sentence with an admission about something else. */
 const DONE =
   /(?<!\b(?:not|be|never|until \w+ is) )\b(?:fixed|done|resolved|closed|implemented|addressed|added)\b|已经?(?:解决|修复|完成)/i;
@@ -77,6 +89,7 @@ const POINTS_BACK =
 export function isAdmission(sentence: string): boolean {
   // Quoted words are someone else's, such as an error message.
   const text = plain(sentence).replace(/"[^"]{0,200}"|“[^“”]{0,200}”/g, '""');
+  if (LOCK_AS_REASON.test(text)) return true;
   return !RETRACTION.test(text) && [text, ...text.split(CLAUSE_BREAK)].some((part) => ADMISSION.test(part));
 }
 

@@ -1,5 +1,5 @@
 import type { RaisedFinding, Review, Ruling, Severity } from '../../schemas/review.ts';
-import type { Finding, Session } from '../../schemas/session.ts';
+import type { Finding, RoundRecord, Session } from '../../schemas/session.ts';
 import { isUnresolved } from './locus.ts';
 import { sameDefect } from './similarity.ts';
 import { unique } from './text.ts';
@@ -101,4 +101,12 @@ export function raise(ledger: Ledger, raised: RaisedFinding[], round: number): L
   }
   const findings = ledger.findings.map((finding) => folded.get(finding) ?? finding);
   return open({ ...ledger, findings }, fresh, 'reviewer', round);
+}
+
+/** Whether a finding was still a blocker when a round ended. A waiver bears its round's number even if it came after. */
+export function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
+  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
+  if (closed !== record.round) return closed === null || closed > record.round;
+  const heldUpTheLoop = record.outcome === 'impasse' && locus !== 'in-round-fixable';
+  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
 }

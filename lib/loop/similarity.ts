@@ -155,7 +155,7 @@ export function agreement(ones: string[], others: string[], match: (one: string,
 }
 
 /** The overlap that the text needs, by how many of criterion and file agree: those outlive a rewording. */
-const OVERLAP_NEEDED = [0.85, 0.55, 0.45] as const;
+const OVERLAP_NEEDED = [0.85, 0.55, 0.52] as const;
 
 /** How strongly two findings read as one defect: 0 when they do not, and more for a closer match. */
 export function sameDefect(first: Described, second: Described): number {

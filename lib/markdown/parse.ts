@@ -7,15 +7,15 @@ import { unified } from 'unified';
 import { asTyped } from '../loop/text.ts';
 import { checkLimits } from './limits.ts';
 
+const plain = unified().use(remarkParse).use(remarkFrontmatter);
 // Tables alone: the whole of remark-gfm overflows the stack on deep nesting.
-const parser = unified()
+const withTables = plain()
   .data('micromarkExtensions', [gfmTable()])
-  .data('fromMarkdownExtensions', [gfmTableFromMarkdown()])
-  .use(remarkParse)
-  .use(remarkFrontmatter);
+  .data('fromMarkdownExtensions', [gfmTableFromMarkdown()]);
 
 export function parseMarkdown(text: string, file: string): Root {
   const typed = asTyped(text);
   checkLimits(typed, file);
-  return parser.parse(typed);
+  // The table extension tries every line, which costs a fifth of the parse.
+  return (typed.includes('|') ? withTables : plain).parse(typed);
 }

@@ -47,7 +47,13 @@ export function auditStory({ audited, session, replayed }: Audit): Story {
     rounds: rounds.map((round) => storyRound(round, audited)),
     findings: session.findings
       .map(({ id, title, severity, locus, criterion, fix_paths, detail }) => ({
-        ...{ id, title, severity, locus, criterion, fix_paths, detail },
+        id,
+        title,
+        severity,
+        locus,
+        criterion,
+        fix_paths,
+        detail,
         life: lifeIn(audited, id),
       }))
       .filter(({ life }) => life.length > 0),

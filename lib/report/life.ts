@@ -1,5 +1,6 @@
 import type { Finding, RoundRecord, Session } from '../../schemas/session.ts';
 import { isWithin, shortOfMet } from '../loop/criteria.ts';
+import { stoodAfter } from '../loop/ledger.ts';
 import type { Change, CriterionState, FindingState, StoryCriterion, StoryFinding } from './story.ts';
 
 export function withoutRepeats<State>(life: Change<State>[]): Change<State>[] {
@@ -33,18 +34,8 @@ export function lifeOf({ id, status, opened, closed }: Finding, session: Session
   return withoutRepeats(life);
 }
 
-/** A waiver bears its round's number whether it came before the round's end or after, so the record has to tell. */
-function outlasted({ id, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
-  const { round, outcome, reviewed, rulings } = record;
-  if (closed !== round) return closed === null || closed > round;
-  const heldUpTheLoop = outcome === 'impasse' && locus !== 'in-round-fixable';
-  return status === 'waived' && (heldUpTheLoop || !reviewed || opened === round || id in rulings);
-}
-
 export function blockersAfter(record: RoundRecord, findings: Finding[]): number {
-  return findings.filter(
-    (finding) => finding.severity !== 'minor' && (finding.opened ?? 0) <= record.round && outlasted(finding, record),
-  ).length;
+  return findings.filter((finding) => stoodAfter(finding, record)).length;
 }
 
 /** The criteria that count: the top-level ones, and each sub-criterion that a review has ruled on. */

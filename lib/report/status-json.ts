@@ -21,7 +21,12 @@ export function statusOf(session: Session, cli: string): SessionStatus {
     inherited_delta,
   } = session;
   return {
-    ...{ id, dir: sessionDir(id), mode, status, phase, round },
+    id,
+    dir: sessionDir(id),
+    mode,
+    status,
+    phase,
+    round,
     exit_reason: exit?.reason ?? null,
     exit_trigger: exit?.trigger ?? null,
     commands: exit ? recoveryOf(session, exit, cli).commands : [],
@@ -49,7 +54,16 @@ export function statusOf(session: Session, cli: string): SessionStatus {
     })),
     findings: session.findings.map(
       ({ id, title, detail, severity, locus, status, criterion, fix_paths, opened, closed }) => ({
-        ...{ id, title, detail, severity, locus, status, criterion, fix_paths, opened, closed },
+        id,
+        title,
+        detail,
+        severity,
+        locus,
+        status,
+        criterion,
+        fix_paths,
+        opened,
+        closed,
       }),
     ),
     waivers: session.waivers.map(({ id, reason }) => ({ id, reason })),

@@ -78,8 +78,14 @@ async function cancelUnreadable(repo: Repo, id: string): Promise<void> {
   const entry = (await closeAbandoned(repo, readJournal(repo.commonDir).entries)).find((known) => known.id === id);
   const commands = entry ? [`${cliCommand(root)} start ${quotePath(entry.plan)} --from ${quote(id)}`] : [];
   const data: ExitReasonFile = {
-    ...{ schema: 1, session: id, reason: 'cancelled', trigger: 'state-corrupt', resolution: 'restart' },
-    ...{ artifacts: [], findings: [], commands },
+    schema: 1,
+    session: id,
+    reason: 'cancelled',
+    trigger: 'state-corrupt',
+    resolution: 'restart',
+    artifacts: [],
+    findings: [],
+    commands,
   };
   if (!entry?.verdict || entry.verdict === 'cancelled') {
     write(root, exitReasonFile(id), withFrontmatter(data, templates()('exit-reason-corrupt.md', data)));

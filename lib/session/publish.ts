@@ -19,7 +19,17 @@ import { type Files, rendererFor } from './render.ts';
 export async function entryOf(repo: Repo, session: Session, receipt: Receipt | null = null): Promise<JournalEntry> {
   const { id, started_at, branch, locks, lock_semantic, reviewer, next_finding, base, start_head, head } = session;
   const entry: JournalEntry = {
-    ...{ schema: 1, id, started_at, branch, locks, lock_semantic, reviewer, next_finding, base, start_head, head },
+    schema: 1,
+    id,
+    started_at,
+    branch,
+    locks,
+    lock_semantic,
+    reviewer,
+    next_finding,
+    base,
+    start_head,
+    head,
     work_tree: repo.root,
     plan: session.plan.path,
     open: session.status !== 'closed',

@@ -134,8 +134,15 @@ async function prepare(repo: Repo, options: StartOptions): Promise<{ session: Se
   const inheritance = await findInheritance(repo, source, base, head);
   const terms = {
     ...newId(entries),
-    ...{ mode: options.mode, scope: options.scope, finalize: options.finalize, owner: options.owner },
-    ...{ branch, base, head, plan, config },
+    mode: options.mode,
+    scope: options.scope,
+    finalize: options.finalize,
+    owner: options.owner,
+    branch,
+    base,
+    head,
+    plan,
+    config,
     locks: await takeLocks(repo, head, pathsToLock(repo, options, source)),
     reviewer: chooseReviewer([options.reviewer, source?.reviewer ?? {}, config.reviewer], plan),
     untracked_at_start: untracked,

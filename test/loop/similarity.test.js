@@ -21,6 +21,7 @@ describe('in one file and criterion', () => {
   test.each([
     ['Bug 1', 'Bug 2'],
     ['Bug A', 'Bug B'],
+    ['Missing null check in add()', 'add() does not validate negative quantities'],
     ['Step 3 of the checkout loses the address', 'Step 4 of the checkout loses the address'],
     ['`parseDate` crashes on empty input', '`parseTime` crashes on empty input'],
     ['add_item does not check its quantity', 'The quantity is not checked by remove_item'],

@@ -105,7 +105,11 @@ export function piecesOf(markdown: string, file: string): Piece[] {
   };
   const walk = (node: Nodes, depth: number, item: ListItem | null): Piece[] => {
     const piece = (kind: Piece['kind'], text: string): Piece => ({
-      ...{ kind, text: text.trim(), lead: '', depth, level: 0 },
+      kind,
+      text: text.trim(),
+      lead: '',
+      depth,
+      level: 0,
       number: item && numberOf(item),
     });
     switch (node.type) {

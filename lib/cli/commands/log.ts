@@ -7,39 +7,29 @@ import { readSession, sessionIds } from '../../store/state.ts';
 import { reporting } from '../options.ts';
 import { type Printing, reply, warn } from '../output.ts';
 
-function describe({
-  id,
-  mode,
-  status,
-  exit,
-  plan,
-  branch,
-  rounds,
-  lineage,
-  're-acceptance': inherited,
-}: Session): string {
-  const heading = `${id}  ${exit?.reason ?? status}  ${mode}, ${counted(rounds.length, 'round')}, ${oneLine(plan.path)} on ${branch ?? 'a detached HEAD'}`;
-  if (!inherited || !lineage) return heading;
-  const commits = `${inherited.inherited_commits.length} inherited and ${inherited.off_loop_commits.length} off-loop commits`;
-  return `${heading}\n  from ${oneLine(inherited.source_session ?? 'no session')}, with ${commits}: ${oneLine(lineage.reason, 200)}`;
+function entryOf(session: Session) {
+  const inherited = session['re-acceptance'];
+  return {
+    id: session.id,
+    mode: session.mode,
+    status: session.status,
+    exit_reason: session.exit?.reason ?? null,
+    plan: session.plan.path,
+    branch: session.branch,
+    rounds: session.rounds.length,
+    source_session: inherited?.source_session ?? null,
+    inherited_commits: inherited?.inherited_commits.length ?? 0,
+    off_loop_commits: inherited?.off_loop_commits.length ?? 0,
+    reason: session.lineage?.reason ?? null,
+  };
 }
 
-function summarise({
-  id,
-  mode,
-  status,
-  exit,
-  plan,
-  branch,
-  rounds,
-  lineage,
-  're-acceptance': inherited,
-}: Session): object {
-  return {
-    ...{ id, mode, status, exit_reason: exit?.reason ?? null, plan: plan.path, branch, rounds: rounds.length },
-    source_session: inherited?.source_session ?? null,
-    reason: lineage?.reason ?? null,
-  };
+function describe(entry: ReturnType<typeof entryOf>): string {
+  const place = `${oneLine(entry.plan)} on ${entry.branch ?? 'a detached HEAD'}`;
+  const heading = `${entry.id}  ${entry.exit_reason ?? entry.status}  ${entry.mode}, ${counted(entry.rounds, 'round')}, ${place}`;
+  if (entry.reason === null) return heading;
+  const commits = `${entry.inherited_commits} inherited and ${entry.off_loop_commits} off-loop commits`;
+  return `${heading}\n  from ${oneLine(entry.source_session ?? 'no session')}, with ${commits}: ${oneLine(entry.reason, 200)}`;
 }
 
 export const command = reporting('log', 'List the sessions, newest first, and what each went on from').action(
@@ -50,7 +40,7 @@ export const command = reporting('log', 'List the sessions, newest first, and wh
       .reverse()
       .flatMap((id) => {
         try {
-          return readSession(root, id);
+          return entryOf(readSession(root, id));
         } catch (error) {
           problems.push(...problemsOf(error));
           return [];
@@ -58,6 +48,6 @@ export const command = reporting('log', 'List the sessions, newest first, and wh
       });
     if (problems.length > 0 && !options.json) warn(formatProblems(problems));
     const text = sessions.map(describe).join('\n') || 'No session has run here.';
-    reply(options, { text, data: { sessions: sessions.map(summarise), problems } });
+    reply(options, { text, data: { sessions, problems } });
   },
 );
