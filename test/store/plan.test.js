@@ -55,6 +55,10 @@ test.each([
   [Array.from({ length: 150 }, (_, at) => `${'  '.repeat(at)}- a`).join('\n'), 'too-deep'],
   ['*a _b '.repeat(5000), 'too-intricate'],
   ['[a\n'.repeat(20_000), 'too-intricate'],
+  ['- a\n'.repeat(20_000), 'too-intricate'],
+  ['> a\n\n'.repeat(10_000), 'too-intricate'],
+  ['a\n===\n'.repeat(10_000), 'too-intricate'],
+  [`> a\n${'a\n'.repeat(20_000)}`, 'too-intricate'],
 ])('text that would parse quadratically is refused (%#)', (text, code) => {
   expect(refusal(() => parsePlan(text, 'plan.md'))[0]).toMatch(new RegExp(`^${code} plan.md:\\d+`));
   expect(ids(`# Plan\n\`\`\`\n${text}\n\`\`\``)).toEqual(['PLAN']);
