@@ -36,7 +36,12 @@ pre-push)
   if [ -d "$shared/journal" ] || grep -qsiE '^[^#]*always' .rlcr/config.yaml; then
     replay | gate "$@" || exit
   fi
-  replay | chain "$@"
+  # git-lfs, when it is taken up after init, finds its hook's place filled and installs none.
+  if [ ! -x "$earlier/$name" ] && [ -d "$shared/../lfs/objects" ] && command -v git-lfs >/dev/null; then
+    replay | git lfs pre-push "$@"
+  else
+    replay | chain "$@"
+  fi
   ;;
 *) chain "$@" ;;
 esac

@@ -7,7 +7,7 @@ import { git, type Repo, records } from '../git/repo.ts';
 import type { Problem } from '../loop/problem.ts';
 import { listed, quote, quotePath, short } from '../loop/text.ts';
 import { cliCommand } from '../process/installation.ts';
-import { exitReasonFile } from '../store/layout.ts';
+import { exitReasonFile, sessionFile } from '../store/layout.ts';
 import { stateFile } from '../store/state.ts';
 import { differences } from './coverage.ts';
 import type { Outgoing } from './gating.ts';
@@ -54,10 +54,12 @@ async function wayToReceipt(
       : { fix: 'Finish the session:', commands: [...there, `${cli} next`] };
   }
   const scope = entry.receipt ? ' --scope delta-only' : '';
-  const attest = `${cli} start ${quotePath(entry.plan)} --mode attestation --from ${entry.id}${scope}`;
+  // A plan is often deleted once its work is done, and then the session's copy serves.
+  const plan = [entry.plan, sessionFile(entry.id, 'plan.md')].find((path) => existsSync(join(repo.root, path)));
+  const attest = `${cli} start ${quotePath(plan ?? entry.plan)} --mode attestation --from ${entry.id}${scope}`;
   const unlock = entry.open ? [`${cli} cancel`] : [];
   return {
-    fix: 'One review of it as it stands earns the receipt:',
+    fix: 'One review of it as it stands earns the receipt. From the repository root:',
     commands: [...(await goTo(repo, outgoing)), ...unlock, attest],
   };
 }
@@ -68,7 +70,6 @@ export async function refusalOf(repo: Repo, outgoing: Outgoing, entry: JournalEn
   return {
     code: 'not-accepted',
     message: `${outgoing.ref} at ${short(outgoing.commit)} has no receipt. ${await whatDiffers(repo, outgoing, entry)}`,
-    detail: `To push it unreviewed, once and on record: ${OVERRIDE}="<reason>" git push …`,
     fix,
     commands,
   };

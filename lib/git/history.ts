@@ -67,6 +67,29 @@ export async function patchIds(repo: Repo, commits: string[]): Promise<Map<strin
   return new Map(lines.map((line) => line.split(' ')).map(([patch = '', commit = '']) => [commit, patch]));
 }
 
+/** Whether one of `commits` makes the same edits as one of `originals`, or as all of base..head squashed. */
+export async function hasCopy(
+  repo: Repo,
+  commits: string[],
+  { base, head }: { base: string; head: string },
+  originals: string[] = [],
+): Promise<boolean> {
+  if ((await existing(repo, [base, head])).length < 2) return false;
+  // Given two ids on a line, diff-tree takes the second for the parent of the first.
+  const [whole, each, candidates] = await Promise.all([
+    patchIds(repo, [`${head} ${base}`]),
+    patchIds(repo, await existing(repo, originals)),
+    patchIds(repo, commits),
+  ]);
+  const known = new Set([...whole.values(), ...each.values()]);
+  return [...candidates.values()].some((patch) => known.has(patch));
+}
+
+/** Every commit that a local branch has pointed at, under this name or an earlier one. */
+export async function formerTips(repo: Repo, branch: string): Promise<string[]> {
+  return records(await git(repo, ['rev-list', '--walk-reflogs', `refs/heads/${branch}`, '--']), '\n');
+}
+
 /** Those of the commits that this clone still has. */
 export async function existing(repo: Repo, commits: string[]): Promise<string[]> {
   if (commits.length === 0) return [];

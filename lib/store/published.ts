@@ -1,6 +1,6 @@
 import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
-import { changesIn, existing, isAncestor, newCommits } from '../git/history.ts';
+import { changesIn, existing, hasCopy, isAncestor, newCommits } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
 import { versionsIn } from '../loop/coverage.ts';
 
@@ -14,8 +14,11 @@ export async function hasLanded(repo: Repo, receipt: Receipt, tips: string[]): P
   const base = await existing(repo, [receipt.base]);
   for (const tip of accepted.length > 0 ? new Set(tips) : []) {
     const { commits } = await newCommits(repo, tip, base, COMMITS_SEARCHED);
-    const versions = versionsIn(await changesIn(repo, commits));
+    const changes = await changesIn(repo, commits);
+    const [versions, paths] = [versionsIn(changes), new Set(changes.map(({ path }) => path))];
     if (accepted.every((version) => versions.has(version))) return true;
+    // A squash that git merged with other edits to the same files has other bytes, and the same patch.
+    if (receipt.files.every(({ path }) => paths.has(path)) && (await hasCopy(repo, commits, receipt))) return true;
   }
   return false;
 }

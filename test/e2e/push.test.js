@@ -162,6 +162,52 @@ describe('unaccepted work is refused', () => {
   });
 });
 
+describe('an unreviewed fix to accepted work is refused', () => {
+  const FIX = 'echo fix >> src/cart.js && git commit -qam Fix';
+  test.each([
+    [
+      'squashed into main',
+      `${FIX} && git switch -q main && git merge -q --squash feature && git commit -qm All && git push`,
+    ],
+    [
+      'merged into main after a push',
+      `git push -q origin feature && ${FIX} && git switch -q main && git merge -q feature && git push`,
+    ],
+    ['amended, on a renamed branch', `${FIX} --amend && git branch -m other && git push origin other`],
+    [
+      'after a later session was cancelled',
+      `git push -q origin feature && rlcr-check start docs/plan.md --reviewer-command true && rlcr-check cancel
+       git commit -q --allow-empty -m Empty && git push -q origin feature && ${FIX} && git push origin feature`,
+    ],
+  ])('%s', (_, script) => {
+    expect(accepted().sh(script)).toMatchObject({ code: 1, out: expect.stringMatching(/refused[\s\S]*src\/cart\.js/) });
+  });
+
+  test('with a way out even when the plan has been deleted', () => {
+    const world = accepted();
+    world.commit({ 'docs/plan.md': null });
+    expect([world.paste(printedCommands(world.push().out)).code, world.push().code]).toEqual([0, 0]);
+  });
+});
+
+describe('a squash that git merges with an edit to the same file', () => {
+  const files = { 'src/cart.js': Array.from({ length: 20 }, (_, at) => `line ${at}\n`).join('') };
+  const SQUASH = `git switch -q main && sed -i.old s/line.0/first/ src/cart.js && git commit -qam First && git push -q
+    git merge -q --squash feature && git commit -qm Squashed`;
+
+  test('does not hide unaccepted work', () => {
+    const world = unaccepted({ files });
+    expect([world.sh(SQUASH).code, world.push().code]).toEqual([0, 1]);
+  });
+
+  test('ends the hold on an accepted branch', () => {
+    const world = accepted({ files });
+    world.sh(`git push -q origin feature && ${SQUASH} && git push -q && git switch -q feature`);
+    world.work();
+    expect(world.push().code).toBe(0);
+  });
+});
+
 describe('passes', () => {
   test('other branches, deletions, exempt branches and tags on pushed commits', () => {
     const world = unaccepted();

@@ -12,5 +12,6 @@ export async function run({ args: [remote = ''] }: HookCall): Promise<void> {
   for (const note of notes) warn(`rlcr-check: ${note}`);
   if (problems.length === 0) return;
   warn(`rlcr-check: push refused.\n${formatProblems(problems)}`);
+  warn(`Or, to push it unreviewed, once and on record: ${OVERRIDE}="<reason>" git push …`);
   process.exitCode = EXIT.unfinished;
 }
