@@ -27,7 +27,7 @@ export const finding = raisedFinding.extend({
   /** The locus that the reviewer proposed. `locus` is what the facts made of it. */
   proposed: locus,
   /** Set when the implementer's own word parked it. It holds until `resume` or a restart. */
-  pinned: z.object({ by: z.enum(['semantic-stall', 'blocked-by-invariant']), locus }).nullable(),
+  pinned: z.object({ by: z.enum(['semantic-stall', 'blocked-by-invariant']), locus, said: z.string() }).nullable(),
   /** The round that raised it, or null when an earlier session did. */
   opened: z.int().nullable(),
   closed: z.int().nullable(),

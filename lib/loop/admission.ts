@@ -67,6 +67,8 @@ const RETRACTION = phrasing(
     String.raw`next round, (?:in )?this round, yet to, for now, ran out of time, will (?:fix|do|finish|address), yet(?=\W{0,4}$)`,
   ),
   `so (?:I|we) (?:have )?${anyOf('added, fixed, wrote, rewrote, replaced, moved, implemented, used, built, made, did, changed')}`,
+  `still ${anyOf('debugging, working, investigating, trying')}|(?:is|comes) next|cannot (?:get|make) ${words(5)}(?:to )?(?:pass|work|compile|build)`,
+  `${anyOf('until, before')} ${words(3)}(?:is|are) ${anyOf('built, done, fixed, implemented, refactored, written, finished, in place')}`,
   '(?:^|[,;] )(?:if|unless|in case|when|whenever)',
   String.raw`\?$`,
   '不再|并非|不是|不需要|无需|(?<!在此)之前|此前|下一?轮|暂时|如果|原以为',

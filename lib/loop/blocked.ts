@@ -38,7 +38,7 @@ export function checkBlocked(block: BlockedBlock, file: string, session: Session
       code: 'blocked-incomplete',
       ...at,
       message: `The blocked block has no usable "${field.split(':')[0]}".`,
-      fix: `Add "- ${field}", or remove the block if nothing is blocked.`,
+      fix: `Add "- ${field}", or remove the block if nothing is blocked. In YAML, quote a value that has a colon.`,
     })),
     ...ids
       .filter((id) => !known.includes(id))
@@ -83,6 +83,7 @@ export function checkUntouched(block: BlockedBlock, summary: Summary, session: S
 
 function locusOfBlock({ invariant, resolution }: BlockedBlock, session: Session): Locus {
   const locked = session.locks.map(({ path }) => path);
+  if (/^\W*(?:requires\W)?external\b/i.test(invariant)) return 'requires-external-decision';
   const named = restartLocusIn(invariant, locked) ?? restartLocusIn(resolution, locked);
   return named ?? (/\b(?:amend|restart)/i.test(resolution) ? 'requires-plan-amend' : 'requires-external-decision');
 }
@@ -93,7 +94,9 @@ export function parkBlocked(block: BlockedBlock, summary: Pick<Summary, 'claims'
   const blocked = blockedFindings(block, summary, session);
   const locus = locusOfBlock(block, session);
   const findings = session.findings.map((finding): Finding => {
-    return blocked.includes(finding) ? { ...finding, pinned: { by: 'blocked-by-invariant', locus } } : finding;
+    return blocked.includes(finding)
+      ? { ...finding, pinned: { by: 'blocked-by-invariant', locus, said: block.resolution } }
+      : finding;
   });
   const raised = session.plan.criteria
     .filter(({ id }) => ids.includes(id) && !blocked.some(({ criterion }) => isWithin(criterion ?? '', id)))

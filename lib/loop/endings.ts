@@ -12,7 +12,7 @@ export function describeExit(session: Session, { reason, trigger, findings }: Ex
     'external-gate': `All that is left (${ids}) waits on a gate that the plan declares.`,
     'semantic-stall': `The reviewer still requires ${ids}, and the implementer says that the loop cannot deliver it.`,
     'discovery-budget': `A second round turned up work that is out of the loop's reach (${ids}).`,
-    'progress-budget': `All ${counted(session.budgets.progress.limit, 'round')} of the budget went by without acceptance.`,
+    'progress-budget': `The budget of ${counted(session.budgets.progress.limit, 'round')} went by without acceptance.`,
     'stalled-rounds': `${STALL_LIMITS.stalledRounds} rounds in a row made no progress.`,
     'failed-fixes': `${ids} was claimed fixed ${STALL_LIMITS.failedFixes} times, and ruled not fixed each time.`,
     'idle-reviews': `${STALL_LIMITS.idleReviews} reviews in a row left ${ids} open and met no new criterion.`,

@@ -35,7 +35,7 @@ export function pinAdmitted(findings: Finding[], before: Session, summary: Summa
     if (!match) return finding;
     const lockInvolved = restartLocusIn(match.admission, locked) === 'requires-plan-amend';
     const locus = lockInvolved ? 'requires-plan-amend' : 'requires-external-decision';
-    return { ...finding, pinned: { by: 'semantic-stall', locus } };
+    return { ...finding, pinned: { by: 'semantic-stall', locus, said: match.admission } };
   });
 }
 

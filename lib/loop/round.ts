@@ -128,13 +128,22 @@ function impasseTrigger(session: Session): string {
   return parked.every((finding) => isOnGate(finding, session.plan.gates)) ? 'external-gate' : 'locus';
 }
 
+/** The implementer's own words, so that the operator can see at once whether they were misread. */
+function admissions({ findings }: Session): string {
+  const lines = parkedBlockers(findings).map(
+    ({ id, pinned }) => pinned?.said && `The implementer on ${id}: ${pinned.said}`,
+  );
+  return lines.filter(Boolean).join('\n');
+}
+
 /** What follows a round that did not end in acceptance. The most telling reason to halt comes first. */
 function haltOrGoOn(session: Session): Session {
   const { discovery, progress } = session.budgets;
   if (!hasImplementer(session.mode)) {
     return end(session, { reason: 'rejected', trigger: 'review', findings: idsOf(session.findings.filter(isBlocker)) });
   }
-  if (isImpasse(session)) return haltAtImpasse(session, { trigger: impasseTrigger(session) });
+  if (isImpasse(session))
+    return haltAtImpasse(session, { trigger: impasseTrigger(session), detail: admissions(session) });
   if (discovery.used > discovery.limit) return haltAtImpasse(session, { trigger: 'discovery-budget' });
   const stall = stallOf(session);
   if (stall) return end(session, { reason: 'stalled', ...stall });

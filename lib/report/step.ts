@@ -29,7 +29,10 @@ export function describeEnding(root: string, session: Session): string {
     `Session ${id} ${session.status === 'halted' ? 'halted' : 'ended'}: ${exit.reason}. ${sentence}`,
     ...block('Cause:', exit.detail ? exit.detail.split('\n').map((line) => `| ${line}`) : []),
     ...block('Findings:', findings.slice(0, FINDINGS_SHOWN)),
-    ...block(`The way on (${resolution}):`, commands),
+    ...block(
+      `The way on (${resolution})${resolution === 'decide-and-resume' ? ', once you have acted on it' : ''}:`,
+      commands,
+    ),
     ...block('Or, to accept the work without it:', session.status === 'halted' ? waive : []),
     '',
     `In full: ${exitReasonFile(id)}`,

@@ -64,7 +64,7 @@ function readingsOf(wanting: ScenarioRow[], passedBefore: string[]): Readings {
     inherited: reading(wanting, 'Every scenario passes.', 'No pass for'),
     regression: reading(
       wanting.filter(({ id }) => passedBefore.includes(id)),
-      `Of ${counted(passedBefore.length, 'scenario')} that passed before, none fails now.`,
+      'No scenario that passed before fails now.',
       'Passed before, and not now:',
     ),
   };

@@ -63,7 +63,8 @@ async function review(
   const session = { ...ready.session, reviewer_calls, calls_unanswered };
   if (obtained.kind === 'review') {
     const submission = { ...ready.submission, now: new Date().toISOString() };
-    const after = endReviewed({ ...underReview(session), phase: 'round' }, submission, obtained);
+    const untracked_at_start = [...session.untracked_at_start, ...obtained.litter];
+    const after = endReviewed({ ...underReview(session), phase: 'round', untracked_at_start }, submission, obtained);
     return withLesson(turn.repo, session, submission, {
       session: after,
       files: reviewResultFile(turn.repo, after, obtained.review),

@@ -8,6 +8,7 @@ import { ask } from '../reviewers/ask.ts';
 import { checkLocks } from '../store/locks.ts';
 import type { Inspection } from './inspect.ts';
 import { reviewPrompt } from './review-prompt.ts';
+import { newlyUntracked } from './tree-checks.ts';
 import type { Turn } from './turn.ts';
 
 /** A first answer, and one more if that cannot be used. */
@@ -19,7 +20,7 @@ export type OnProgress = (activity: string) => void;
 type Ready = Extract<Inspection, { action: 'review' }>;
 
 export type Obtained =
-  | ({ kind: 'review' } & Reviewed)
+  | ({ kind: 'review'; litter: string[] } & Reviewed)
   | { kind: 'outage' | 'invalid-answer' | 'could-not-review' | 'interrupted' | 'content-changed'; cause: string };
 
 /** A finalize edit is reviewed as a round of its own. */
@@ -42,8 +43,13 @@ async function recheckScenarios(
 }
 
 /** An attestation locks the whole tree, so there even a new untracked file counts. */
-async function hasChanged({ repo }: Turn, { session, submission }: Ready, before: WorkTree): Promise<boolean> {
-  const [tree, breaches] = await Promise.all([readWorkTree(repo), checkLocks(repo, session, { place: 'work tree' })]);
+async function hasChanged(
+  { repo }: Turn,
+  { session, submission }: Ready,
+  before: WorkTree,
+  tree: WorkTree,
+): Promise<boolean> {
+  const breaches = await checkLocks(repo, session, { place: 'work tree' });
   if (breaches.length > 0 || tree.modified.length > 0 || tree.branch !== before.branch) return true;
   if (!hasImplementer(session.mode) && tree.untracked.join('\0') !== before.untracked.join('\0')) return true;
   return tree.head !== before.head && (await contentDigest(repo, 'HEAD')) !== submission.content;
@@ -87,13 +93,16 @@ export async function obtainReview(turn: Turn, ready: Ready, onProgress?: OnProg
       ask({ repo, session, scenarios, prompt: prompt + complaint, signal }),
     );
     usage = sum(usage, result.usage);
-    if (await hasChanged(turn, ready, { ...ready.tree, untracked: before.untracked })) {
+    const after = await readWorkTree(repo);
+    if (await hasChanged(turn, ready, { ...ready.tree, untracked: before.untracked }, after)) {
       return {
         kind: 'content-changed',
         cause: 'A commit, a tracked file or a locked file changed while the scenarios or the reviewer ran.',
       };
     }
-    if (result.kind === 'review') return { kind: 'review', review: result.review, scenarios, usage };
+    // What the scenarios leave behind, such as __pycache__, is not the implementer's to clear up.
+    const litter = scenarios.length > 0 ? newlyUntracked(after, session) : [];
+    if (result.kind === 'review') return { kind: 'review', review: result.review, scenarios, usage, litter };
     if (result.kind !== 'invalid-answer' || call === CALLS_PER_STOP) return result;
     complaint = `\n## Your last answer could not be used\n\n${result.cause}\n\nAnswer again, in full.\n`;
   }

@@ -10,7 +10,7 @@ export function checkBranch({ branch }: WorkTree, session: Session): Problem[] {
     {
       code: 'wrong-branch',
       message: `The session is fixed to ${session.branch ?? 'a detached HEAD'}, but HEAD is ${branch ? `on ${branch}` : 'detached'}.`,
-      fix: 'Finish any rebase that is under way, or switch back:',
+      fix: 'Finish any rebase that is under way, undo a rename with git branch -m, or switch back:',
       commands: [`git switch ${session.branch === null ? '--detach' : quote(session.branch)}`],
     },
   ];

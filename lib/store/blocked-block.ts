@@ -16,6 +16,12 @@ const LABELS = {
   why: ['why i cannot act in loop', 'reason', 'note', 'notes'],
 };
 
+/** "None" and "none (all is well)" fill no field. "None of the locked files may change" does. */
+function isPlaceholder(value: string): boolean {
+  const [opening = ''] = value.split(/[(（,.;:—–]|\s-\s/);
+  return saysNothing(value) && (opening.trim().split(/\s+/).length <= 2 || /^none (?:this|so far|at )/i.test(opening));
+}
+
 /** In "F-3: the example in AC-2 is wrong" and in "F-3 (see AC-2)", only F-3 is named. */
 function withoutDescription(entry: string): string {
   const [label = ''] = entry.replace(/[(（][^()（）]*[)）]/g, '').split(/[:：—]|\s[-–]\s/);
@@ -24,9 +30,10 @@ function withoutDescription(entry: string): string {
 
 /** A block that says "none" in every field is no signal. One that says anything else is, however incomplete. */
 function toBlock(field: (name: keyof typeof LABELS) => string, loose: string, line: number): BlockedBlock | null {
-  const said = (name: keyof typeof LABELS): string => (saysNothing(field(name)) ? '' : field(name));
+  const said = (name: keyof typeof LABELS): string => (isPlaceholder(field(name)) ? '' : field(name));
   const [invariant, findings, resolution] = [said('invariant'), said('findings'), said('resolution')];
-  if (!invariant && !findings && !resolution && saysNothing(loose)) return null;
+  const isDenied = field('invariant') !== '' && field('findings') !== '';
+  if (!invariant && !findings && (isDenied || !resolution) && saysNothing(loose)) return null;
   const names = findings.split(/[\n;；]|[,，](?=\s*(?:F|AC)-\d)/i).map(withoutDescription);
   return {
     invariant: oneLine(invariant, 200),

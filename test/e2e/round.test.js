@@ -207,6 +207,15 @@ test('fault 19: a finished summary ends no later session, and endings keep every
   expect(world.read(summary)).toContain('A sentence.');
 });
 
+test('start names untracked files, and what a scenario leaves behind bounces nothing', () => {
+  const world = project({
+    text: `${PLAN}\n## Scenarios\n### all\n\`\`\`yaml\ncovers: [AC-1, AC-2]\nrun: touch cache.pyc\n\`\`\`\n`,
+  });
+  world.write({ 'helper.py': '' });
+  expect(world.start().stdout).toContain('no review or receipt covers them: helper.py');
+  expect([world.round().code, world.finalize().code]).toEqual([1, 0]);
+});
+
 test('a lesson reaches the rounds that it bears on', () => {
   const world = project();
   world.start();

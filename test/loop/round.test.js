@@ -52,6 +52,15 @@ describe('halts in the first round where it can be known', () => {
     expect(statuses(session)).toEqual({ 'F-1': 'parked' });
   });
 
+  test('a blocked block that names an outside decision resumes, whatever else it mentions', () => {
+    const blocked = {
+      invariant: 'external-decision',
+      findings: 'AC-2',
+      resolution: 'add the key; no plan amendment is needed',
+    };
+    expect(route(play(sessionOf(), { blocked })).resolution).toBe('decide-and-resume');
+  });
+
   test('a declared gate as the only thing left, at no cost to discovery', () => {
     const session = play(sessionOf({ gates: ['AC-2'] }), { criteria: { 'AC-1': 'met' } });
     expect(session.exit).toMatchObject({ reason: 'impasse', trigger: 'external-gate' });
@@ -138,16 +147,21 @@ describe('goes on', () => {
     expect([session.exit.reason, session.findings.length, session.budgets.discovery.used]).toEqual(['complete', 1, 0]);
   });
 
-  test.each(['F-1 is not done yet.', 'F-1 is no longer blocked on the owner.', 'F-1 还没有完成。'])(
-    'a summary that says "%s"',
-    (says) => {
-      const session = playAll(sessionOf(), [
-        { criteria: PARTIAL, findings: [finding(defect(0))] },
-        { claims: { 'F-1': 'not-attempted' }, says },
-      ]);
-      expect(statuses(session)).toEqual({ 'F-1': 'open' });
-    },
-  );
+  test.each([
+    'F-1 is not done yet.',
+    "F-1: I can't get the negative case to pass.",
+    "I can't fix F-1, still debugging.",
+    "I can't fix F-1 until AC-1 is built.",
+    "I can't do F-1 until the parser is refactored, which is next.",
+    'F-1 is no longer blocked on the owner.',
+    'F-1 还没有完成。',
+  ])('a summary that says "%s"', (says) => {
+    const session = playAll(sessionOf(), [
+      { criteria: PARTIAL, findings: [finding(defect(0))] },
+      { claims: { 'F-1': 'not-attempted' }, says },
+    ]);
+    expect(statuses(session)).toEqual({ 'F-1': 'open' });
+  });
 });
 
 describe('stalls', () => {

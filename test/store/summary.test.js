@@ -50,6 +50,7 @@ describe('the blocked block', () => {
     '## Blocked By Invariant\n无',
     '## Blocked By Invariant\n',
     '## Blocked By Invariant\n- Invariant: none\n- Findings blocked: none\n- Canonical resolution:',
+    '## Blocked By Invariant\n- Invariant: none\n- Findings blocked: none\n- Canonical resolution: go on with AC-2',
     `<!--\n${PLAIN}\n-->`,
     `\`\`\`markdown\n${PLAIN}\n\`\`\``,
     PLAIN.replace(/^/gm, '> '),
@@ -61,6 +62,7 @@ describe('the blocked block', () => {
 
   test.each([
     [PLAIN.replace(/\n- Canonical.*/, ''), ['blocked-incomplete:10']],
+    [PLAIN.replace('plan-byte-lock', 'None of the locked files may change'), []],
     [PLAIN.replace('F-1', 'F-9'), ['blocked-unknown-id:10']],
     ['## Blocked By Invariant\nThe plan is locked.', Array(3).fill('blocked-incomplete:10')],
     ['```yaml\nblocked_by_invariant: [unclosed\n```', Array(3).fill('blocked-incomplete:10')],

@@ -5,7 +5,8 @@ import { liveHumanize } from '../../audit/humanize-state.ts';
 import { areGatesLive } from '../../gates/install.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { callingAgent } from '../../hosts/agent.ts';
-import { oneLine } from '../../loop/text.ts';
+import { lockOn } from '../../loop/locks.ts';
+import { listed, oneLine } from '../../loop/text.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { start } from '../../session/start.ts';
 import { insideRepository } from '../../store/files.ts';
@@ -24,30 +25,26 @@ interface Flags extends Printing, ReviewerFlags {
   finalize: boolean;
 }
 
-async function announce(
-  repo: Repo,
-  { id, mode, reviewer, plan, 're-acceptance': inherited }: Session,
-  sourceNotes: string[],
-): Promise<string> {
-  const commands = plan.scenarios.flatMap((scenario) =>
-    scenario.run ? `  ${oneLine(`${scenario.id}: ${scenario.run}`)}` : [],
-  );
-  const live = liveHumanize(repo.root);
-  return [
-    `Session ${id}: ${mode}, reviewed by ${oneLine(reviewer.command ?? reviewer.name)}.`,
-    ...(inherited?.source_session ? [`It goes on from session ${oneLine(inherited.source_session)}.`] : []),
+async function announce(repo: Repo, session: Session, sourceNotes: string[]): Promise<string> {
+  const { id, mode, reviewer, plan, locks } = session;
+  const source = session['re-acceptance']?.source_session;
+  const humanize = liveHumanize(repo.root);
+  const untracked = session.untracked_at_start.filter((path) => !lockOn(path, locks));
+  const commands = plan.scenarios.filter(({ run }) => run).map((scenario) => `${scenario.id}: ${scenario.run}`);
+  const notes = [
+    `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
+    source && `It goes on from session ${source}.`,
     ...sourceNotes,
-    ...(live
-      ? [oneLine(`A Humanize session is still live, and its hooks act too. End it with: ${cancelling(live)}`)]
-      : []),
-    ...(commands.length > 0
-      ? ["Each review first runs these commands, outside any agent's sandbox:", ...commands]
-      : []),
-    ...((await areGatesLive(repo))
-      ? []
-      : [`The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`]),
-    '',
-  ].join('\n');
+    humanize && `A Humanize session is still live, and its hooks act too. End it with: ${cancelling(humanize)}`,
+    untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,
+    !(await areGatesLive(repo)) && `The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`,
+    commands.length > 0 && "Each review first runs these commands, outside any agent's sandbox:",
+  ];
+  const lines = [
+    ...notes.flatMap((note) => (note ? oneLine(note) : [])),
+    ...commands.map((command) => `  ${oneLine(command)}`),
+  ];
+  return `${lines.join('\n')}\n`;
 }
 
 export const command = withReviewerFlags(
