@@ -12,3 +12,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 main(process.argv.slice(2)).catch((error) => fail(error, { json: process.argv.includes('--json') }));
+
+// By now all output is written. Exiting outright skips tearing down the heap.
+process.on('beforeExit', () => process.exit());

@@ -87,10 +87,15 @@ const CLAUSE_BREAK =
 const POINTS_BACK =
   /\b(?:it|this|that|these|them|they|both|either)\b(?! (?:loop|session|environment|sandbox))|^\W*(?:cannot|unable|needs|requires|await|waiting|blocked|not |only |nothing )|\p{sc=Han}/iu;
 
+/** Every admission has one of these. Compiling the patterns takes 100 ms, so a sentence with none is spared it. */
+const CUE =
+  /cannot|unable|impossible|not (?:allowed|permitted|able|authori|fixable|actionable|possible|achievable|within|have)|\bno (?:way|means|authority|code|source|patch|commit|permission|rights)|nothing|outside|beyond|out[- ]of|infeasible|unachievable|unfixable|\bonly|need|require|wait|blocked|pending|until|lack|amend|scope|locked|frozen|cancel|could not|[无不没需等只须超]/i;
+
 /** Whether a sentence says that the loop cannot act, rather than that it has not yet. */
 export function isAdmission(sentence: string): boolean {
   // Quoted words are someone else's, such as an error message.
   const text = plain(sentence).replace(/"[^"]{0,200}"|“[^“”]{0,200}”/g, '""');
+  if (!CUE.test(text)) return false;
   if (LOCK_AS_REASON.test(text)) return true;
   return !RETRACTION.test(text) && [text, ...text.split(CLAUSE_BREAK)].some((part) => ADMISSION.test(part));
 }

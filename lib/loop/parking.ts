@@ -5,19 +5,19 @@ import { areRelated, idsIn, isWithin, shortOfMet, WHOLE_PLAN, withoutPass } from
 import { fixableBlockers, isBlocker, type Ledger, open, parkedBlockers } from './ledger.ts';
 import { isUnresolved } from './locus.ts';
 import { sameDefect } from './similarity.ts';
-import type { Summary } from './summary.ts';
+import { claimed, type Summary } from './summary.ts';
 
 /** What the summary says to the effect that this finding cannot be acted on in the loop. */
 function admissionOn(finding: Finding, summary: Summary, inProse: string[]): string | undefined {
   const claim = summary.claims.find(({ id, kind }) => id === finding.id && kind !== null);
   if (claim?.kind === 'cannot-fix') return claim.note;
-  if (claim?.kind === 'fixed') return undefined;
   return admissionsIn(claim?.note ?? '')[0] ?? inProse.find((passage) => isAbout(passage, finding));
 }
 
 /** The semantic stall: pins each blocker that came back although the summary says that the loop cannot act on it. */
 export function pinAdmitted(findings: Finding[], before: Session, summary: Summary): Finding[] {
-  const inherited = fixableBlockers(before.findings);
+  const fixed = claimed(summary, 'fixed');
+  const inherited = fixableBlockers(before.findings).filter(({ id }) => !fixed.includes(id));
   if (inherited.length === 0) return findings;
   const inProse = summary.paragraphs.flatMap(admissionsIn);
   const admitted = inherited.flatMap((finding) => {

@@ -42,9 +42,14 @@ function viewOf({ root }: Repo, session: Session): object {
   };
 }
 
+/** One stop renders several times, and parses each template once. */
+const engines = new Map<string, Render>();
+
 /** Renders for a session. Overrides come from their locked copies, so editing them mid-session changes nothing. */
 export function rendererFor(repo: Repo, session: Session, overrides = snapshotFile(session, TEMPLATES_DIR)): Render {
-  const render = templates(join(repo.root, overrides));
+  const folder = join(repo.root, overrides);
+  const render = engines.get(folder) ?? templates(folder);
+  engines.set(folder, render);
   const view = viewOf(repo, session);
   return (template, data) => render(template, { ...view, ...data });
 }
