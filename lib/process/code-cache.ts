@@ -4,39 +4,45 @@ import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { PACKAGE_ROOT } from './installation.ts';
 
-/** V8 compiles a function at its first call, so a cache holds all of them only if it is made with that turned off. */
-function compileWhole(source: string, require: NodeJS.Require): Buffer {
-  const v8: typeof import('node:v8') = require('node:v8');
-  v8.setFlagsFromString('--no-lazy');
-  const script = new Script(source);
-  v8.setFlagsFromString('--lazy');
-  return script.createCachedData();
+/** A cache holds only the functions that have run, so it is saved again until the usual paths have all been taken. */
+const LEARNING_RUNS = 10;
+
+/** On disk: the code, then one byte that counts the runs it has learned from. */
+interface Cache {
+  code?: Buffer;
+  runs: number;
 }
 
-function cacheFor(source: string, file: string, require: NodeJS.Require): Buffer | undefined {
+function readCache(file: string): Cache {
   try {
-    return readFileSync(file);
-  } catch {}
+    const bytes = readFileSync(file);
+    return { code: bytes.subarray(0, -1), runs: bytes.at(-1) ?? 0 };
+  } catch {
+    return { runs: 0 };
+  }
+}
+
+function saveCache(file: string, script: Script, runs: number): void {
   try {
     accessSync(dirname(file), constants.W_OK);
-    const cache = compileWhole(source, require);
-    writeFileSync(`${file}.${process.pid}`, cache);
+    writeFileSync(`${file}.${process.pid}`, Buffer.concat([script.createCachedData(), Buffer.of(runs)]));
     renameSync(`${file}.${process.pid}`, file);
-    return cache;
   } catch {
     // An installation that cannot be written to is only slower.
-    return undefined;
   }
 }
 
 /**
- * Runs one of the package's CommonJS bundles from compiled code that is kept beside it.
+ * Runs one of the package's CommonJS bundles from compiled code that is kept beside it, one cache for each use.
  * Compiling is a third of a round's time, and Node 20 has no `module.enableCompileCache`.
  */
-export function runCached(bundle: string): void {
+export function runCached(bundle: string, use: string): void {
   const filename = join(PACKAGE_ROOT, bundle);
-  const require = createRequire(filename);
+  const file = `${filename}.${use}-${process.version}-${process.arch}.cache`;
   const source = `(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
-  const cachedData = cacheFor(source, `${filename}.${process.version}-${process.arch}.cache`, require);
-  new Script(source, { filename, cachedData }).runInThisContext()(require, dirname(filename));
+  const cache = readCache(file);
+  const script = new Script(source, { filename, cachedData: cache.code });
+  const runs = script.cachedDataRejected ? 0 : cache.runs;
+  if (runs < LEARNING_RUNS) process.on('exit', () => saveCache(file, script, runs + 1));
+  script.runInThisContext()(createRequire(filename), dirname(filename));
 }

@@ -7,6 +7,8 @@ import { cpus } from 'node:os';
 import { createWorld } from '../support/world.js';
 
 const RUNS = Number(process.env.RUNS ?? 21);
+// The CLI's code cache learns from its first ten runs.
+const WARM_UP = 10;
 const PLAN = '# Cart\n\n- AC-1: Totals add up.\n- AC-2: Discounts apply.\n';
 const PARAGRAPH = '- Changed `src/cart.js` so that **totals** include tax, and added a test of the rounding rule.\n';
 const worlds = [];
@@ -105,12 +107,12 @@ function addFiles(world, count) {
 function medians(world, cases) {
   const all = { node: { run: () => world.run('node', ['-e', '0']) }, ...cases };
   const samples = Object.fromEntries(Object.keys(all).map((name) => [name, []]));
-  for (let count = 0; count < RUNS; count += 1) {
+  for (let count = -WARM_UP; count < RUNS; count += 1) {
     for (const [name, { before, run, prints = /^$/ }] of Object.entries(all)) {
       before?.();
       const startedAt = performance.now();
       const { code, out } = run();
-      samples[name].push(performance.now() - startedAt);
+      if (count >= 0) samples[name].push(performance.now() - startedAt);
       assert(code === 0 && prints.test(out), `${name} exited with ${code} and printed: ${out}`);
     }
   }

@@ -11,6 +11,11 @@ const CALLS = {
 const { writeSync } = fs;
 let count = 0;
 
+// The one write on exit is the code cache, which is no part of a session.
+process.on('exit', () => {
+  count = -Infinity;
+});
+
 for (const name of CALLS[mode]) {
   const original = fs[name];
   fs[name] = (...args) => {
