@@ -109,10 +109,10 @@ test('a criteria table counts only where nothing else lists a finding', () => {
 
 test('locations of every kind become files, and the paperwork does not', () => {
   const [{ fix_paths, criterion }] = read(
-    '## Findings\n1. AC-2 fails in `src/a.ts:12-20`, `:34`, [here](/work/src/b.ts#L12) and `C:\\w\\c.ts:3`. See docs/plan.md:4.',
+    '## Findings\n1. AC-2 fails in `src/a.ts:12-20`, `:34`, [here](/srv/src/b.ts#L12) and `C:\\w\\c.ts:3`. See docs/plan.md:4.',
   ).findings;
   expect({ fix_paths, criterion }).toEqual({
-    fix_paths: ['src/a.ts', '/work/src/b.ts', 'C:/w/c.ts'],
+    fix_paths: ['src/a.ts', '/srv/src/b.ts', 'C:/w/c.ts'],
     criterion: 'AC-2',
   });
 });

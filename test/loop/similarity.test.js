@@ -14,7 +14,7 @@ describe('in one file and criterion', () => {
     ['Off-by-one at line 12 of the pager', 'Off-by-one at line 31 of the pager'],
     ['Coverage is 71%, under the floor', 'Coverage is 74%, under the floor'],
     ['3 checkout tests fail', '2 checkout tests fail'],
-    ['Tax is rounded twice in src/cart.js:10', 'Tax is rounded twice in /work/shop/src/cart.js:44'],
+    ['Tax is rounded twice in src/cart.js:10', 'Tax is rounded twice in /srv/shop/src/cart.js:44'],
     ['超时提醒重复发送', '超时提醒仍然会重复发送'],
   ])('%j is reworded as %j', (one, other) => expect(folds(at(one), at(other))).toBe(true));
 

@@ -56,10 +56,13 @@ test.each([
   ['*a _b '.repeat(5000), 'too-intricate'],
   ['[a\n'.repeat(20_000), 'too-intricate'],
   ['- a\n'.repeat(20_000), 'too-intricate'],
+  ['a\n\n'.repeat(20_000), 'too-intricate'],
+  ['|a'.repeat(20_000), 'too-intricate'],
+  ['\\!'.repeat(70_000), 'too-intricate'],
   ['> a\n\n'.repeat(10_000), 'too-intricate'],
   ['a\n===\n'.repeat(10_000), 'too-intricate'],
   [`> a\n${'a\n'.repeat(20_000)}`, 'too-intricate'],
-])('text that would parse quadratically is refused (%#)', (text, code) => {
+])('text that would take too long or too much memory is refused (%#)', (text, code) => {
   expect(refusal(() => parsePlan(text, 'plan.md'))[0]).toMatch(new RegExp(`^${code} plan.md:\\d+`));
   expect(ids(`# Plan\n\`\`\`\n${text}\n\`\`\``)).toEqual(['PLAN']);
 });
