@@ -89,7 +89,7 @@ test.each([
   'AC-1 ',
   '无',
   'x\n',
-  '\n\nx',
+  '\n\nx y z',
   '\n## Findings\n',
   '\n### x\n',
   '\nMainline Gaps: x\n',
