@@ -28,30 +28,23 @@ interface Range extends Span {
 }
 
 /** The ranges that the reviewer is shown, each apart from the others. */
-function spansOf({ phase, base, lineage, last_review: last }: Session, head: string): Span[] {
-  if (phase === 'finalize' && last) return [{ name: 'finalize', from: last.head, to: head }];
-  if (!lineage) return [{ name: 'all', from: base, to: head }];
-  if (lineage.delta_from) return [{ name: 'delta', from: lineage.delta_from, to: head }];
+async function spansOf(repo: Repo, session: Session, head: string): Promise<Span[]> {
+  const { base, lineage, last_review: last } = session;
+  if (session.phase === 'finalize' && last) return [{ name: 'finalize', from: last.head, to: head }];
+  const hasRoundPart = last !== null && last.head !== head && (await isAncestor(repo, last.head, head));
+  const round: Span[] = hasRoundPart ? [{ name: 'round', from: last.head, to: head }] : [];
+  if (!lineage) return [{ name: 'all', from: base, to: head }, ...round];
+  if (lineage.delta_from) return [{ name: 'delta', from: lineage.delta_from, to: head }, ...round];
   return [
     { name: 'inherited', from: base, to: lineage.boundary },
     { name: 'since', from: lineage.boundary, to: head },
+    ...round,
   ];
 }
 
-/** What came since the last review, unless that review's commit has been rewritten. */
-async function roundPart(repo: Repo, session: Session, head: string, commits: Commit[]): Promise<Range[]> {
-  const from = session.last_review?.head ?? head;
-  if (from === head || session.phase === 'finalize') return [];
-  const at = commits.findIndex(({ id }) => id === from);
-  if (at < 0 && !(await isAncestor(repo, from, head))) return [];
-  return [
-    await readRange(repo, session, { name: 'round', from, to: head }, at < 0 ? undefined : commits.slice(at + 1)),
-  ];
-}
-
-async function readRange(repo: Repo, session: Session, span: Span, known?: Commit[]): Promise<Range> {
+async function readRange(repo: Repo, session: Session, span: Span): Promise<Range> {
   const [commits, patch] = await Promise.all([
-    known ?? commitsBetween(repo, span.from, span.to),
+    commitsBetween(repo, span.from, span.to),
     patchBetween(repo, span.from, span.to),
   ]);
   return {
@@ -77,8 +70,8 @@ export async function reviewPrompt(
   session: Session,
   evidence: Evidence,
 ): Promise<{ prompt: string; files: Files }> {
-  const whole = await Promise.all(spansOf(session, evidence.head).map((span) => readRange(repo, session, span)));
-  const ranges = [...whole, ...(await roundPart(repo, session, evidence.head, whole.at(-1)?.commits ?? []))];
+  const spans = await spansOf(repo, session, evidence.head);
+  const ranges = await Promise.all(spans.map((span) => readRange(repo, session, span)));
   const stored = (file: string): string => new TextDecoder().decode(readBytes(repo.root, file) ?? undefined);
   const prompt = rendererFor(repo, session)('review-prompt.md', {
     ...evidence,

@@ -48,6 +48,20 @@ test('a reviewer that demands an edit to the plan is called once', () => {
   });
 });
 
+test("the round's part lists every new commit when the reviewed work is merged into other work", () => {
+  const world = project();
+  world.start();
+  world.round(BUG);
+  const reviewed = world.git('rev-parse', 'HEAD');
+  world.git('reset', '--hard', 'main');
+  world.commit({ 'src/tax.js': '// tax\n' }, 'Add tax');
+  world.git('merge', '-m', 'Join the two', reviewed);
+  world.round(answer({ prior: { 'F-1': 'fixed' } }));
+  const part = world.lastPrompt().split("### This round's part of that")[1];
+  const subjects = [...part.matchAll(/^- [0-9a-f]{8} (.*)$/gm)].map(([, subject]) => subject);
+  expect(subjects).toEqual(['Add tax', 'Join the two', 'Change src/cart.js']);
+});
+
 describe('a bounce', () => {
   test('lists every problem at once, spends nothing, and check agrees', () => {
     const world = project();
