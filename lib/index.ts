@@ -2,8 +2,8 @@ import type { Verification } from './gates/verification.ts';
 import { verify as verifyCommit } from './gates/verify.ts';
 import { openRepo } from './git/repo.ts';
 import { cliCommand } from './process/installation.ts';
-import { statusOf } from './report/status-json.ts';
-import type { SessionStatus } from './report/status-shape.ts';
+import { statusOf } from './report/json/status.ts';
+import type { SessionStatus } from './report/json/status-shape.ts';
 import { readLatestSession } from './store/state.ts';
 
 export { type Problem, Refusal } from './loop/problem.ts';

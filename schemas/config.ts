@@ -1,26 +1,6 @@
 import * as z from 'zod';
-
-export const reviewerName = z.enum(['checks', 'command', 'codex', 'claude']);
-export type ReviewerName = z.infer<typeof reviewerName>;
-
-/** A reviewer with every choice made. */
-export const reviewerSettings = z.object({
-  name: reviewerName,
-  command: z.string().min(1).optional(),
-  model: z.string().min(1).optional(),
-  effort: z.string().min(1).optional(),
-  /** Seconds that one call may take. */
-  timeout: z.number().positive(),
-});
-export type ReviewerSettings = z.infer<typeof reviewerSettings>;
-
-/** People write `exempt: wip/*` as readily as a list of one. */
-export const strings = z.union([z.array(z.string()), z.string().transform((one) => [one])]);
-
-/** A key with nothing under it is what is left when its children are commented out. */
-function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.preprocess((value) => value ?? {}, z.strictObject(shape));
-}
+import { section, strings } from './lenient.ts';
+import { reviewerSettings } from './reviewer.ts';
 
 export const config = z.strictObject({
   schema: z.literal(1).default(1),

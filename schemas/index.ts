@@ -3,10 +3,10 @@ import { config } from './config.ts';
 import { exitReasonFile } from './exit-reason.ts';
 import { journalEntry } from './journal.ts';
 import { lessonsFile } from './lessons.ts';
-import { scenarioSpec } from './plan.ts';
 import { qaHeader, qaLedger, qaPayload } from './qa.ts';
 import { receipt } from './receipt.ts';
 import { review } from './review.ts';
+import { scenarioSpec } from './scenario.ts';
 import { sessionHeader, sessionLedger } from './session.ts';
 
 /** The formats that ship as `schemas/<name>.json`. */

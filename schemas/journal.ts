@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { reviewerSettings } from './config.ts';
 import { change, receipt } from './receipt.ts';
+import { reviewerSettings } from './reviewer.ts';
 import { exitReason, lock, sessionHeader } from './session.ts';
 
 /** What the push gate and a restart need of a session, kept where `git clean` and other work trees cannot lose it. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { reviewerName } from './config.ts';
 import { criterionStatus, readings } from './review.ts';
+import { reviewerName } from './reviewer.ts';
 import { mode, reAcceptance, scenarioRow, scope, waiver } from './session.ts';
 
 /** Each side is `<mode> <object id>`, or null where the file does not exist. */

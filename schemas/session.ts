@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { config, reviewerSettings } from './config.ts';
+import { config } from './config.ts';
 import { plan } from './plan.ts';
 import { criterionStatus, locus, raisedFinding, readings, ruling, usage } from './review.ts';
+import { reviewerSettings } from './reviewer.ts';
 
 export const mode = z.enum(['implementation', 're-acceptance', 'attestation']);
 export type Mode = z.infer<typeof mode>;

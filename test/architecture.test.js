@@ -7,10 +7,12 @@ import { PROJECT } from './support/world.js';
 /** Top to bottom. A folder imports only from itself and from the rows below it. */
 const ROWS = [
   ['index.ts', 'cli'],
-  ['hosts', 'report'],
+  ['driver', 'hosts', 'report'],
   ['session', 'gates', 'audit'],
-  ['reviewers', 'qa'],
+  ['reviewers', 'qa', 'humanize'],
+  ['agents'],
   ['store'],
+  ['authored'],
   ['git', 'markdown', 'process'],
   ['loop'],
 ];
@@ -41,6 +43,7 @@ const imports = files.flatMap((file) => {
   return found.map((one) => ({
     ...one,
     to: one.specifier.startsWith('.') ? folderOf(join(dirname(file), one.specifier)) : null,
+    target: one.specifier.startsWith('.') ? relative(PROJECT, join(dirname(file), one.specifier)) : null,
   }));
 });
 
@@ -51,6 +54,32 @@ test('every folder has a row', () => {
 
 test('a folder imports only from the rows below it', () => {
   expect(imports.filter(({ from, to }) => to && to !== '..' && to !== from && rowOf(to) <= rowOf(from))).toEqual([]);
+});
+
+/** Each circle once, as the files along it. Imports of types and lazy imports count too. */
+function circlesIn(edges) {
+  const circles = [];
+  const done = new Set();
+  const visit = (file, trail) => {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(' > '));
+    else if (!done.has(file)) {
+      for (const edge of edges) if (edge.file === file && edge.target) visit(edge.target, [...trail, file]);
+      done.add(file);
+    }
+  };
+  for (const { file } of edges) visit(file, []);
+  return circles;
+}
+
+test('no files import each other in a circle', () => {
+  const ring = ['ab', 'bc', 'ca', 'ad'].map(([file, target]) => ({ file, target }));
+  expect(circlesIn(ring)).toEqual(['a > b > c > a']);
+  expect(circlesIn(imports)).toEqual([]);
+});
+
+test('what people write is parsed with no I/O', () => {
+  const io = /^node:(fs|os|net|http)/;
+  expect(imports.filter(({ from, specifier }) => from === 'authored' && io.test(specifier))).toEqual([]);
 });
 
 test('git, remark and child processes are each touched in one folder', () => {

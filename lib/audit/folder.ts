@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { problemsOf, Refusal } from '../loop/problem.ts';
-import { listed } from '../loop/text.ts';
+import { listed } from '../loop/text/wording.ts';
 import { ifPresent, listDir, readAuthored } from '../store/files.ts';
 import { SESSIONS_DIR } from '../store/layout.ts';
 import { HUMANIZE_DIR, STATE_FILES } from './humanize-state.ts';

@@ -2,7 +2,7 @@ import { sha256 } from '../git/content.ts';
 import { git, type Repo, tryGit } from '../git/repo.ts';
 import { stagedPaths } from '../git/work-tree.ts';
 import type { Problem } from '../loop/problem.ts';
-import { quote, quotePath } from '../loop/text.ts';
+import { quote, quotePath } from '../loop/text/shell-words.ts';
 import { readBytes } from '../store/files.ts';
 import { breachesIn, breachMessage } from '../store/locks.ts';
 import { type LiveHumanize, saysTrue } from './humanize-state.ts';

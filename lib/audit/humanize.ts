@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
-import { describeExit } from '../loop/endings.ts';
-import { oneLine } from '../loop/text.ts';
+import { parseSummary } from '../authored/paperwork/parse.ts';
+import { describeExit } from '../loop/endings/describe.ts';
+import { oneLine } from '../loop/text/printable.ts';
 import { parseBlocks } from '../markdown/blocks.ts';
-import { parseSummary } from '../store/forms.ts';
 import { type Audit, type AuditedRound, auditedRound, impasseOf } from './audited.ts';
 import type { Folder } from './folder.ts';
 import { type HumanizeState, readHumanizeState } from './humanize-state.ts';

@@ -1,5 +1,3 @@
-import { areRelated, idsIn } from '../loop/criteria.ts';
-import { anyOf, phrasing, plain, words } from '../loop/phrases.ts';
 import {
   agreement,
   areSiblings,
@@ -8,7 +6,9 @@ import {
   overlap,
   profileOf,
   sameDefect,
-} from '../loop/similarity.ts';
+} from '../loop/findings/similarity.ts';
+import { areRelated, idsIn } from '../loop/plan/criteria.ts';
+import { anyOf, phrasing, plain, words } from '../loop/text/phrases.ts';
 
 // A live reviewer rules on each finding by its id. One that writes prose has no ids and rewords freely,
 // so `sameDefect` is helped out here with what else the review gives away.

@@ -1,4 +1,4 @@
-import { anyOf, phrasing, words } from '../loop/phrases.ts';
+import { anyOf, phrasing, words } from '../loop/text/phrases.ts';
 
 // The vocabulary of being out of the loop's reach. `reach.ts` weighs it.
 

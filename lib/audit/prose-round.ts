@@ -1,8 +1,8 @@
 import type { RaisedFinding, Review } from '../../schemas/review.ts';
 import type { Finding, Session } from '../../schemas/session.ts';
-import { areRelated, WHOLE_PLAN } from '../loop/criteria.ts';
-import { isBlocker } from '../loop/ledger.ts';
-import type { Claim, Summary } from '../loop/summary.ts';
+import { isBlocker } from '../loop/findings/ledger.ts';
+import type { Claim, Summary } from '../loop/paperwork/forms.ts';
+import { areRelated, WHOLE_PLAN } from '../loop/plan/criteria.ts';
 import { repeatsOf } from './likeness.ts';
 import { criteriaIn } from './prose/findings.ts';
 import type { ProseReview } from './prose/review.ts';

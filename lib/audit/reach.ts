@@ -1,10 +1,10 @@
 import type { Locus } from '../../schemas/review.ts';
 import type { Finding } from '../../schemas/session.ts';
-import { admissionsIn, isAbout, restartLocusIn, sentencesOf } from '../loop/admission.ts';
-import { idsIn } from '../loop/criteria.ts';
-import { anyOf, phrasing, plain } from '../loop/phrases.ts';
-import type { Described } from '../loop/similarity.ts';
-import type { Summary } from '../loop/summary.ts';
+import { admissionsIn, isAbout, restartLocusIn, sentencesOf } from '../loop/findings/admission.ts';
+import type { Described } from '../loop/findings/similarity.ts';
+import type { Summary } from '../loop/paperwork/forms.ts';
+import { idsIn } from '../loop/plan/criteria.ts';
+import { anyOf, phrasing, plain } from '../loop/text/phrases.ts';
 import { BEYOND_THE_LOOP, NO_POINT, OBSTACLES, type Obstacle, OWED, WITHIN_REACH } from './obstacles.ts';
 import type { ProseReview } from './prose/review.ts';
 

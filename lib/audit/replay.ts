@@ -1,10 +1,10 @@
 import { config } from '../../schemas/config.ts';
 import type { Review } from '../../schemas/review.ts';
 import type { Lock, Session } from '../../schemas/session.ts';
-import { freshSession } from '../loop/fresh.ts';
-import { isBlocker } from '../loop/ledger.ts';
-import { endReviewed } from '../loop/round.ts';
-import type { Summary } from '../loop/summary.ts';
+import { isBlocker } from '../loop/findings/ledger.ts';
+import type { Summary } from '../loop/paperwork/forms.ts';
+import { freshSession } from '../loop/rounds/fresh.ts';
+import { endReviewed } from '../loop/rounds/round.ts';
 import { type AuditedRound, auditedRound } from './audited.ts';
 
 /** The session really went on, so no budget may end its replay. */

@@ -3,7 +3,7 @@ import { HOSTS, type Host } from '../hosts/hosts.ts';
 import { type Located, locateSession } from '../hosts/locate.ts';
 import { type Payload, parsePayload } from '../hosts/payload.ts';
 import { capped, tellUser } from '../hosts/replies.ts';
-import { formatProblems } from '../report/problems.ts';
+import { formatProblems } from '../report/terminal/problems.ts';
 import { INSIDE_REVIEWER } from '../reviewers/inside.ts';
 import type { HookCall } from './hook.ts';
 import { asProblems } from './output.ts';

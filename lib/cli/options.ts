@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { type ReviewerName, reviewerName } from '../../schemas/config.ts';
+import { type ReviewerName, reviewerName } from '../../schemas/reviewer.ts';
 import type { ReviewerChoice } from '../reviewers/choose.ts';
 
 /** A command that reports, and so takes `--json`. */

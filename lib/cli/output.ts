@@ -1,5 +1,5 @@
 import { type Problem, Refusal } from '../loop/problem.ts';
-import { formatProblems } from '../report/problems.ts';
+import { formatProblems } from '../report/terminal/problems.ts';
 
 export const EXIT = {
   /** Fine, or accepted. */

@@ -5,7 +5,7 @@ export async function withProgress<Value>(
   if (!process.stderr.isTTY) return work();
   const [{ default: createSpinner }, { oneLine }] = await Promise.all([
     import('yocto-spinner'),
-    import('../loop/text.ts'),
+    import('../loop/text/printable.ts'),
   ]);
   const spinner = createSpinner({ stream: process.stderr });
   const startedAt = Date.now();

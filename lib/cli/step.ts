@@ -1,9 +1,9 @@
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import { hasImplementer } from '../loop/archetypes.ts';
+import { hasImplementer } from '../loop/rounds/archetypes.ts';
 import { cliCommand } from '../process/installation.ts';
-import { statusOf } from '../report/status-json.ts';
-import { describeStep } from '../report/step.ts';
+import { statusOf } from '../report/json/status.ts';
+import { describeStep } from '../report/terminal/step.ts';
 import { advance, type Step, type Stop } from '../session/advance.ts';
 import { noSession } from '../session/operator.ts';
 import { promptFile } from '../store/layout.ts';

@@ -1,4 +1,4 @@
-import { formatProblems } from '../report/problems.ts';
+import { formatProblems } from '../report/terminal/problems.ts';
 import { asProblems } from './output.ts';
 
 const INTERVAL_MS = 1000;

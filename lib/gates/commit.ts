@@ -4,7 +4,7 @@ import type { Session } from '../../schemas/session.ts';
 import { gitOrNull, type Repo } from '../git/repo.ts';
 import { stagedPaths } from '../git/work-tree.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
-import { listed } from '../loop/text.ts';
+import { listed } from '../loop/text/wording.ts';
 import { ifPresent } from '../store/files.ts';
 import { PRIVATE_PATHS, type RoundFile, roundFile } from '../store/layout.ts';
 import { checkLocks } from '../store/locks.ts';
@@ -47,7 +47,7 @@ async function checkPaperwork({ root }: Repo, session: Session): Promise<Problem
     ifPresent(() => statSync(join(root, roundFile(session, kind))).mtimeMs) ?? 0;
   const [contract, summary] = [modified('contract') > modified('prompt'), modified('summary') > modified('prompt')];
   if (session.status !== 'active' || session.phase !== 'round' || !(contract || summary)) return [];
-  const { readContract, readSummary } = await import('../store/round-forms.ts');
+  const { readContract, readSummary } = await import('../store/paperwork.ts');
   const written = summary ? readSummary(root, session) : null;
   return [
     ...(contract ? readContract(root, session).problems : []),

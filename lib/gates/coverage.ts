@@ -3,8 +3,9 @@ import type { Receipt } from '../../schemas/receipt.ts';
 import { changesBetween, contentDigest, outline } from '../git/content.ts';
 import { existing } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
-import { differingPaths, isSameChange } from '../loop/coverage.ts';
-import { short, unique } from '../loop/text.ts';
+import { unique } from '../loop/lists.ts';
+import { differingPaths, isSameChange } from '../loop/push/changes.ts';
+import { short } from '../loop/text/wording.ts';
 
 export interface Coverage {
   receipt: Receipt;

@@ -4,7 +4,7 @@ import { changedPaths } from '../git/content.ts';
 import { changesIn, existing, formerTips, hasCopy, newCommits } from '../git/history.ts';
 import { type Refs, remoteTrunkTips } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
-import { versionsIn } from '../loop/coverage.ts';
+import { versionsIn } from '../loop/push/changes.ts';
 import { hasLanded } from '../store/published.ts';
 
 /** One ref of a push. */

@@ -61,11 +61,6 @@ export async function changedPaths(repo: Repo, from: string, to: string): Promis
   return (await changesBetween(repo, from, to)).map(({ path }) => path);
 }
 
-/** Plumbing, so that no user setting for colour, prefixes or external diffs changes what a reviewer sees. */
-export function patchBetween(repo: Repo, from: string, to: string): Promise<string> {
-  return git(repo, ['-c', 'core.quotePath=false', 'diff-tree', '-p', '-M', from, to, ...CONTENT_ONLY]);
-}
-
 export async function emptyTree(repo: Repo): Promise<string> {
   return (await git(repo, ['hash-object', '-t', 'tree', '/dev/null'])).trim();
 }

@@ -1,6 +1,6 @@
 import type { Lock } from '../../schemas/session.ts';
-import { isFolderLock, lockOn } from '../loop/locks.ts';
-import { oneLine } from '../loop/text.ts';
+import { isFolderLock, lockOn } from '../loop/plan/locks.ts';
+import { oneLine } from '../loop/text/printable.ts';
 import { LESSONS_FILE, POINTER_FILE, QA_DIR, SESSIONS_DIR, sessionDir } from '../store/layout.ts';
 import type { Effect } from './effects.ts';
 import type { Objection } from './hosts.ts';

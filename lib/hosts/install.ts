@@ -2,7 +2,7 @@ import { lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Repo } from '../git/repo.ts';
-import { unique } from '../loop/text.ts';
+import { unique } from '../loop/lists.ts';
 import { cliCommand, PACKAGE_ROOT } from '../process/installation.ts';
 import { append, listDir, readBytes, readText, write } from '../store/files.ts';
 import { templates } from '../store/templates.ts';

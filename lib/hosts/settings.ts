@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { describeIssue } from '../authored/data.ts';
 import { Refusal } from '../loop/problem.ts';
-import { describeIssue } from '../store/data.ts';
 import { HOSTS, type HookName, type HostName } from './hosts.ts';
 
 /** Adds our hooks to the text of a host's settings, or takes them out, and changes nothing else. */

@@ -4,7 +4,7 @@ import { gfmTable } from 'micromark-extension-gfm-table';
 import remarkFrontmatter from 'remark-frontmatter';
 import remarkParse from 'remark-parse';
 import { unified } from 'unified';
-import { asTyped } from '../loop/text.ts';
+import { asTyped } from '../loop/text/printable.ts';
 import { checkLimits } from './limits.ts';
 
 const plain = unified().use(remarkParse).use(remarkFrontmatter);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { quote } from '../loop/text.ts';
+import { quote } from '../loop/text/shell-words.ts';
 
 /** Each bundle has `import.meta.dirname` set two folders down, where this file is. */
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..');

@@ -1,7 +1,7 @@
 import type { ScenarioRow } from '../../schemas/session.ts';
 import { type RunOptions, runQa } from './run.ts';
+import { rowsOf } from './scenarios/summary.ts';
 import type { Request } from './subject.ts';
-import { rowsOf } from './summary.ts';
 
 export type { Subject } from './subject.ts';
 export type Recheck = Request & RunOptions;

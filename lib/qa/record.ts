@@ -1,14 +1,15 @@
 import type { Capture, QaPayload, QaReceipt } from '../../schemas/qa.ts';
 import { type Problem, Refusal } from '../loop/problem.ts';
-import { listed, quotePath, short } from '../loop/text.ts';
+import { quotePath } from '../loop/text/shell-words.ts';
+import { listed, short } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
-import { type Found, whileWritingQa } from '../store/qa-receipt.ts';
-import { digest } from './disk.ts';
-import { asEvidence } from './runner.ts';
-import { lineOf, saveReceipt } from './save.ts';
-import type { Decision, Surveyed } from './select.ts';
+import { type Found, whileWritingQa } from '../store/qa/receipt.ts';
+import { digest } from './inputs/disk.ts';
+import { asEvidence } from './scenarios/runner.ts';
+import { lineOf, saveReceipt } from './scenarios/save.ts';
+import type { Decision, Surveyed } from './scenarios/select.ts';
+import { inputsNow, readPrior, type Survey, selectNow, stamp, survey } from './scenarios/survey.ts';
 import type { Request } from './subject.ts';
-import { inputsNow, readPrior, type Survey, selectNow, stamp, survey } from './survey.ts';
 
 type Entry = QaPayload['scenarios'][number];
 

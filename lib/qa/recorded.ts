@@ -1,5 +1,5 @@
 import { sha256 } from '../git/content.ts';
-import { readQaHeader } from '../store/qa-receipt.ts';
+import { readQaHeader } from '../store/qa/receipt.ts';
 import type { Subject } from './subject.ts';
 
 /** Changes whenever the evidence for driven scenarios does, which earns unchanged content another review. */

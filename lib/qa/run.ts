@@ -1,11 +1,11 @@
 import type { Capture, QaReceipt } from '../../schemas/qa.ts';
 import { readWorkTree } from '../git/work-tree.ts';
-import { whileWritingQa } from '../store/qa-receipt.ts';
-import { inParallel, runCase } from './runner.ts';
-import { lineOf, saveReceipt } from './save.ts';
-import { type Decision, type Selection, smokeFailure } from './select.ts';
+import { whileWritingQa } from '../store/qa/receipt.ts';
+import { inParallel, runCase } from './scenarios/runner.ts';
+import { lineOf, saveReceipt } from './scenarios/save.ts';
+import { type Decision, type Selection, smokeFailure } from './scenarios/select.ts';
+import { readPrior, type Survey, selectNow, survey } from './scenarios/survey.ts';
 import type { Request } from './subject.ts';
-import { readPrior, type Survey, selectNow, survey } from './survey.ts';
 
 export interface RunOptions {
   /** Nothing may carry. */

@@ -3,12 +3,12 @@ import type { Plan } from '../../schemas/plan.ts';
 import type { Repo } from '../git/repo.ts';
 import { readWorkTree } from '../git/work-tree.ts';
 import { Refusal } from '../loop/problem.ts';
-import { listed } from '../loop/text.ts';
+import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { readConfig } from '../store/config.ts';
 import { snapshotFile } from '../store/layout.ts';
 import { readPlan } from '../store/plan.ts';
-import { plansWithQaReceipt } from '../store/qa-receipt.ts';
+import { plansWithQaReceipt } from '../store/qa/receipt.ts';
 import { readLatestSession, readOpenSession } from '../store/state.ts';
 
 /** What a QA receipt is kept for. */

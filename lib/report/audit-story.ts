@@ -1,8 +1,8 @@
 import type { Audit, AuditedSession } from '../audit/audited.ts';
 import { isOutOfLoop } from '../audit/audited.ts';
-import { conclusionOf, storyRound } from './audit.ts';
 import { withoutRepeats } from './life.ts';
 import { type Change, type FindingState, type Story, storyOf, type Tone } from './story.ts';
+import { conclusionOf, storyRound } from './terminal/audit.ts';
 
 /** A prose review gives no rulings: a finding is in it, or no longer is. */
 function lifeIn({ rounds, tool }: AuditedSession, id: string): Change<FindingState>[] {

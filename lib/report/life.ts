@@ -1,6 +1,6 @@
 import type { Finding, RoundRecord, Session } from '../../schemas/session.ts';
-import { isWithin, shortOfMet } from '../loop/criteria.ts';
-import { stoodAfter } from '../loop/ledger.ts';
+import { stoodAfter } from '../loop/findings/ledger.ts';
+import { isWithin, shortOfMet } from '../loop/plan/criteria.ts';
 import type { Change, CriterionState, FindingState, StoryCriterion, StoryFinding } from './story.ts';
 
 export function withoutRepeats<State>(life: Change<State>[]): Change<State>[] {

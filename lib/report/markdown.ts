@@ -1,4 +1,4 @@
-import { oneLine, printable } from '../loop/text.ts';
+import { oneLine, printable } from '../loop/text/printable.ts';
 import { fenced } from '../markdown/frontmatter.ts';
 import { templates } from '../store/templates.ts';
 import { pageOf, withText } from './page.ts';

@@ -1,4 +1,5 @@
-import { counted, unique } from '../loop/text.ts';
+import { unique } from '../loop/lists.ts';
+import { counted } from '../loop/text/wording.ts';
 import { dollars, duration, tokens } from './figures.ts';
 import { urgency, withoutRepeats } from './life.ts';
 import { type Badge, badge } from './marks.ts';

@@ -1,7 +1,7 @@
 import type { CriterionStatus, Locus, Severity, Usage } from '../../schemas/review.ts';
 import type { ExitReason, Finding, Outcome, ScenarioRow, Session } from '../../schemas/session.ts';
-import { describeExit } from '../loop/endings.ts';
-import { listed, short } from '../loop/text.ts';
+import { describeExit } from '../loop/endings/describe.ts';
+import { listed, short } from '../loop/text/wording.ts';
 import { costOf, secondsBetween } from './figures.ts';
 import { blockersAfter, criteriaOf, lifeOf } from './life.ts';
 import { waysOn } from './ways-on.ts';

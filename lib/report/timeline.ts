@@ -1,5 +1,5 @@
-import { idsOf } from '../loop/ledger.ts';
-import { counted, listed, short, unique } from '../loop/text.ts';
+import { idsOf, unique } from '../loop/lists.ts';
+import { counted, listed, short } from '../loop/text/wording.ts';
 import { dollars, duration } from './figures.ts';
 import { withoutRepeats } from './life.ts';
 import { type Badge, badge, stateOfRound } from './marks.ts';

@@ -1,6 +1,6 @@
 import type { Exit, Session } from '../../schemas/session.ts';
-import { type Recovery, recoveryOf } from '../loop/recovery.ts';
-import { listed } from '../loop/text.ts';
+import { type Recovery, recoveryOf } from '../loop/endings/recovery.ts';
+import { listed } from '../loop/text/wording.ts';
 import type { WayOn } from './story.ts';
 
 function adviceFor({ resolution, artifacts }: Recovery, { reason }: Exit): string {

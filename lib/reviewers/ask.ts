@@ -1,15 +1,10 @@
-import type { ReviewerName } from '../../schemas/config.ts';
 import { type Review, review, type Usage } from '../../schemas/review.ts';
-import { flawsOf, tidyAnswer } from '../loop/answer.ts';
-import { oneLine } from '../loop/text.ts';
-import { describeIssue } from '../store/data.ts';
+import { describeIssue } from '../authored/data.ts';
+import { flawsOf, tidyAnswer } from '../loop/findings/answer.ts';
+import { oneLine } from '../loop/text/printable.ts';
+import { REVIEWERS } from './callers.ts';
 import { reviewByChecks } from './checks.ts';
-import { claude } from './claude.ts';
-import { codex } from './codex.ts';
-import { command } from './command.ts';
-import type { Reviewer, ReviewRequest } from './reviewer.ts';
-
-export const REVIEWERS: Record<Exclude<ReviewerName, 'checks'>, Reviewer> = { codex, claude, command };
+import type { ReviewRequest } from './reviewer.ts';
 
 export type Result = { usage?: Usage } & (
   | { kind: 'review'; review: Review }

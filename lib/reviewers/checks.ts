@@ -1,9 +1,10 @@
 import type { Plan } from '../../schemas/plan.ts';
 import type { RaisedFinding, Readings, Review } from '../../schemas/review.ts';
 import type { Finding, ScenarioRow, Session } from '../../schemas/session.ts';
-import { areRelated, isCovered, topLevel, withoutPass } from '../loop/criteria.ts';
-import { idsOf, isBlocker } from '../loop/ledger.ts';
-import { counted, listed } from '../loop/text.ts';
+import { isBlocker } from '../loop/findings/ledger.ts';
+import { idsOf } from '../loop/lists.ts';
+import { areRelated, isCovered, topLevel, withoutPass } from '../loop/plan/criteria.ts';
+import { counted, listed } from '../loop/text/wording.ts';
 
 function judgeCriterion(id: string, rows: ScenarioRow[], plan: Plan): Review['criteria'][number] {
   const own = rows.filter(({ covers }) => covers.some((covered) => areRelated(id, covered)));

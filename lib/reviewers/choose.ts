@@ -1,8 +1,8 @@
-import type { ReviewerName, ReviewerSettings } from '../../schemas/config.ts';
 import type { Plan } from '../../schemas/plan.ts';
-import { uncovered } from '../loop/criteria.ts';
+import type { ReviewerName, ReviewerSettings } from '../../schemas/reviewer.ts';
+import { uncovered } from '../loop/plan/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
-import { listed } from '../loop/text.ts';
+import { listed } from '../loop/text/wording.ts';
 import { findOnPath } from '../process/installation.ts';
 
 export type ReviewerChoice = Partial<ReviewerSettings>;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Repo } from '../git/repo.ts';
-import { unique } from '../loop/text.ts';
+import { unique } from '../loop/lists.ts';
 import { run } from '../process/run.ts';
 import { ifPresent, readBytes } from '../store/files.ts';
 import { type Call, outageOf, type Reply, type Reviewer, runOptions, succeeded } from './reviewer.ts';

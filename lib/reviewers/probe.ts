@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ReviewerSettings } from '../../schemas/config.ts';
+import type { ReviewerSettings } from '../../schemas/reviewer.ts';
 import type { Repo } from '../git/repo.ts';
-import { oneLine } from '../loop/text.ts';
+import { oneLine } from '../loop/text/printable.ts';
 import { write } from '../store/files.ts';
 import { SESSIONS_DIR } from '../store/layout.ts';
 import { templates } from '../store/templates.ts';
-import { REVIEWERS } from './ask.ts';
+import { REVIEWERS } from './callers.ts';
 
 /** Beside the sessions, which is where a reviewer has to read long diffs. */
 const PROBE_FILE = `${SESSIONS_DIR}/.probe.txt`;

@@ -1,17 +1,18 @@
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import { hasImplementer } from '../loop/archetypes.ts';
 import type { Problem } from '../loop/problem.ts';
-import { endBlocked, endReviewed, endUnchanged, type Submission } from '../loop/round.ts';
-import { bounce, end, wait } from '../loop/transitions.ts';
+import { hasImplementer } from '../loop/rounds/archetypes.ts';
+import { endBlocked, endReviewed, endUnchanged, type Submission } from '../loop/rounds/round.ts';
+import { bounce, end, wait } from '../loop/rounds/transitions.ts';
 import { tryAcquire } from '../store/mutex.ts';
+import { stopMutex } from '../store/session-mutexes.ts';
 import { pointedSessionId, readSession } from '../store/state.ts';
 import { announceHalt } from './ending.ts';
 import { type Inspection, inspect } from './inspect.ts';
 import type { Files } from './render.ts';
 import { type OnProgress, obtainReview, underReview } from './review.ts';
 import { lessonFile, reviewResultFile } from './round-files.ts';
-import { Overtaken, stopMutex, Turn } from './turn.ts';
+import { Overtaken, Turn } from './turn.ts';
 
 export interface Stop {
   /** The agent session that is stopping. A person or a script gives none, and is never turned away. */

@@ -2,8 +2,8 @@ import type { JournalEntry } from '../../schemas/journal.ts';
 import { isAncestor, isShallow, mergeBase, newCommits, resolveCommit } from '../git/history.ts';
 import { type Refs, remoteTrunkTips, trunkTips } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
-import type { Source } from '../loop/lineage.ts';
 import { Refusal } from '../loop/problem.ts';
+import type { Source } from '../loop/rounds/lineage.ts';
 
 export interface Position {
   head: string;

@@ -1,12 +1,12 @@
 import type { ExitReasonFile } from '../../schemas/exit-reason.ts';
 import type { Exit, Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import { describeExit } from '../loop/endings.ts';
-import { motivating, type Recovery, recoveryOf } from '../loop/recovery.ts';
-import { listed } from '../loop/text.ts';
+import { describeExit } from '../loop/endings/describe.ts';
+import { motivating, type Recovery, recoveryOf } from '../loop/endings/recovery.ts';
+import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { runShell, tail } from '../process/run.ts';
-import { withFrontmatter } from '../store/data.ts';
+import { withFrontmatter } from '../store/frontmatter.ts';
 import { exitReasonFile, lineageStubFile } from '../store/layout.ts';
 import type { Render } from '../store/templates.ts';
 import type { Files } from './render.ts';

@@ -3,9 +3,9 @@ import { changesBetween } from '../git/content.ts';
 import { commitsBetween, existing, isAncestor, mergeBase, patchIds } from '../git/history.ts';
 import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
-import { isSameChange } from '../loop/coverage.ts';
-import { idsOf } from '../loop/ledger.ts';
-import type { Source } from '../loop/lineage.ts';
+import { idsOf } from '../loop/lists.ts';
+import { isSameChange } from '../loop/push/changes.ts';
+import type { Source } from '../loop/rounds/lineage.ts';
 import { forkPoint } from './base.ts';
 
 /** How many of the newest commits are tried as a squash of the source's work. */

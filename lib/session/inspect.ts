@@ -1,26 +1,20 @@
 import type { Session } from '../../schemas/session.ts';
+import { parseFinalizeSummary } from '../authored/paperwork/parse.ts';
 import { changedPaths, contentDigest, sha256 } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { readWorkTree, type WorkTree } from '../git/work-tree.ts';
-import { hasImplementer } from '../loop/archetypes.ts';
-import { checkUntouched } from '../loop/blocked.ts';
-import { checkFinalize, isUnwritten } from '../loop/forms.ts';
+import { checkUntouched } from '../loop/findings/blocked.ts';
+import { checkFinalize, isUnwritten } from '../loop/paperwork/checks.ts';
+import type { Account, BlockedBlock, Summary } from '../loop/paperwork/forms.ts';
 import type { Problem } from '../loop/problem.ts';
-import { earnsReview, type Submission } from '../loop/round.ts';
-import type { BlockedBlock, Summary } from '../loop/summary.ts';
-import { isWaitOverdue } from '../loop/transitions.ts';
-import { parseFinalizeSummary } from '../store/forms.ts';
+import { hasImplementer } from '../loop/rounds/archetypes.ts';
+import { earnsReview, type Submission } from '../loop/rounds/round.ts';
+import { isWaitOverdue } from '../loop/rounds/transitions.ts';
 import { finalizeFile } from '../store/layout.ts';
 import { checkLocks } from '../store/locks.ts';
-import { readChecked, readContract, readSummary } from '../store/round-forms.ts';
+import { readChecked, readContract, readSummary } from '../store/paperwork.ts';
 import { realign } from './inheritance.ts';
 import { checkBranch, checkClean } from './tree-checks.ts';
-
-/** What the implementer wrote, as the reviewer is shown it. */
-export interface Account {
-  contract: string;
-  summary: string;
-}
 
 /** What a stop would do now. `session` has followed any rebase since the last one. */
 export type Inspection = { session: Session } & (

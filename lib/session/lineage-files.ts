@@ -1,9 +1,9 @@
 import type { Session } from '../../schemas/session.ts';
 import { commitsBetween } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
-import type { Source } from '../loop/lineage.ts';
-import { withFrontmatter } from '../store/data.ts';
+import type { Source } from '../loop/rounds/lineage.ts';
 import { readText } from '../store/files.ts';
+import { withFrontmatter } from '../store/frontmatter.ts';
 import { sessionFile } from '../store/layout.ts';
 import type { Render } from '../store/templates.ts';
 import type { Files } from './render.ts';

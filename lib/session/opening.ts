@@ -1,9 +1,9 @@
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import { declarationOf } from '../loop/forms.ts';
-import { selectLessons, wantsLessons } from '../loop/lessons.ts';
+import { declarationOf } from '../loop/paperwork/checks.ts';
 import { problemsOf } from '../loop/problem.ts';
-import { loomingStall } from '../loop/stall.ts';
+import { selectLessons, wantsLessons } from '../loop/rounds/lessons.ts';
+import { loomingStall } from '../loop/rounds/stall.ts';
 import { finalizeFile, promptFile, roundFile } from '../store/layout.ts';
 import { readLessons } from '../store/lessons.ts';
 import type { Render } from '../store/templates.ts';

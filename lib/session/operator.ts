@@ -3,21 +3,21 @@ import { join } from 'node:path';
 import type { ExitReasonFile } from '../../schemas/exit-reason.ts';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import * as rules from '../loop/operator.ts';
 import { problemsOf, Refusal } from '../loop/problem.ts';
-import { quote, quotePath } from '../loop/text.ts';
+import * as rules from '../loop/rounds/operator.ts';
+import { quote, quotePath } from '../loop/text/shell-words.ts';
 import { cliCommand } from '../process/installation.ts';
 import { chooseReviewer, type ReviewerChoice } from '../reviewers/choose.ts';
-import { withFrontmatter } from '../store/data.ts';
 import { ifPresent, write } from '../store/files.ts';
+import { withFrontmatter } from '../store/frontmatter.ts';
 import { readJournal } from '../store/journal.ts';
 import { exitReasonFile, sessionFile } from '../store/layout.ts';
 import { isHeld } from '../store/mutex.ts';
+import { stopMutex, whileWriting } from '../store/session-mutexes.ts';
 import { pointedSessionId, readOpenSession, removePointer, stateFile } from '../store/state.ts';
 import { templates } from '../store/templates.ts';
 import { closeAbandoned } from './abandoned.ts';
 import { publish } from './publish.ts';
-import { stopMutex, whileWriting } from './turn.ts';
 
 export function noSession(root: string): Refusal {
   return new Refusal({

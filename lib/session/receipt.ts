@@ -3,7 +3,9 @@ import type { Receipt } from '../../schemas/receipt.ts';
 import type { Session } from '../../schemas/session.ts';
 import { changesBetween, contentDigest, outline } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
-import { oneLine, short, unique } from '../loop/text.ts';
+import { unique } from '../loop/lists.ts';
+import { oneLine } from '../loop/text/printable.ts';
+import { short } from '../loop/text/wording.ts';
 
 /** Past this, the outline would be most of the receipt, so it keeps to the root. */
 const OUTLINE_LIMIT = 400;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import { ARCHETYPES } from '../loop/archetypes.ts';
-import { shortOfMet, withoutPass } from '../loop/criteria.ts';
-import { fixableBlockers, parkedBlockers } from '../loop/ledger.ts';
-import { reachableCriteria } from '../loop/parking.ts';
+import { fixableBlockers, parkedBlockers } from '../loop/findings/ledger.ts';
+import { reachableCriteria } from '../loop/findings/parking.ts';
+import { shortOfMet, withoutPass } from '../loop/plan/criteria.ts';
+import { ARCHETYPES } from '../loop/rounds/archetypes.ts';
 import { cliCommand } from '../process/installation.ts';
 import { sessionDir, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
 import { type Render, templates } from '../store/templates.ts';

@@ -1,11 +1,11 @@
 import type { ScenarioRow, Session } from '../../schemas/session.ts';
-import { patchBetween } from '../git/content.ts';
 import { type Commit, commitsBetween, isAncestor } from '../git/history.ts';
+import { patchBetween } from '../git/patch.ts';
 import type { Repo } from '../git/repo.ts';
-import { topLevel } from '../loop/criteria.ts';
+import type { Account } from '../loop/paperwork/forms.ts';
+import { topLevel } from '../loop/plan/criteria.ts';
 import { readBytes } from '../store/files.ts';
 import { roundFile, sessionFile, snapshotFile } from '../store/layout.ts';
-import type { Account } from './inspect.ts';
 import { type Files, rendererFor } from './render.ts';
 
 /** A longer diff goes in a file beside the prompt, which a reviewer with no shell can still read. */

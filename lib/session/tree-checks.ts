@@ -1,8 +1,9 @@
 import type { Session } from '../../schemas/session.ts';
 import type { WorkTree } from '../git/work-tree.ts';
-import { lockOn } from '../loop/locks.ts';
+import { lockOn } from '../loop/plan/locks.ts';
 import type { Problem } from '../loop/problem.ts';
-import { listed, quote } from '../loop/text.ts';
+import { quote } from '../loop/text/shell-words.ts';
+import { listed } from '../loop/text/wording.ts';
 
 export function checkBranch({ branch }: WorkTree, session: Session): Problem[] {
   if (branch === session.branch) return [];

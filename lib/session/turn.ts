@@ -3,23 +3,12 @@ import { join } from 'node:path';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import { ifPresent } from '../store/files.ts';
-import { SESSIONS_DIR } from '../store/layout.ts';
-import { exclusively } from '../store/mutex.ts';
+import { whileWriting } from '../store/session-mutexes.ts';
 import { readOpenSession, stateFile } from '../store/state.ts';
 import { publish } from './publish.ts';
 import type { Files } from './render.ts';
 
 const POLL_MS = 200;
-
-/** Held for a whole stop, review included. */
-export function stopMutex({ root }: Repo): string {
-  return join(root, SESSIONS_DIR, '.stopping');
-}
-
-/** Held only while the state is being changed, so that `cancel` never waits for a review. */
-export function whileWriting<Value>({ root }: Repo, work: () => Value | Promise<Value>): Promise<Value> {
-  return exclusively(join(root, SESSIONS_DIR, '.writing'), work);
-}
 
 /** The operator changed the session under a running stop, and the operator wins. */
 export class Overtaken extends Error {}

@@ -77,3 +77,14 @@ export function insideRepository(root: string, cwd: string, typed: string): stri
     fix: 'Copy the file into the repository. It need not be tracked.',
   });
 }
+
+export async function readStandardInput(file: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw tooLarge(file, size);
+    chunks.push(chunk);
+  }
+  return decode(Buffer.concat(chunks), file);
+}

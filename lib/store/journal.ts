@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { type JournalEntry, journalEntry } from '../../schemas/journal.ts';
+import { parseJson } from '../authored/data.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
-import { oneLine, quote } from '../loop/text.ts';
-import { parseJson } from './data.ts';
+import { oneLine } from '../loop/text/printable.ts';
+import { quote } from '../loop/text/shell-words.ts';
 import { append, listDir, readBytes, write } from './files.ts';
 import { sharedDir } from './layout.ts';
 

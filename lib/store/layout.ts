@@ -1,6 +1,3 @@
-/** Where everything is kept. Paths are relative to the work tree unless a function takes `commonDir`. */
-
-export const CONFIG_FILE = '.rlcr/config.yaml';
 export const TEMPLATES_DIR = '.rlcr/templates';
 export const SESSIONS_DIR = '.rlcr/sessions';
 export const QA_DIR = '.rlcr/qa';
@@ -8,7 +5,6 @@ export const LESSONS_FILE = '.rlcr/lessons.md';
 /** Exists while a session is open. The shell shims test for it by this name. */
 export const POINTER_FILE = `${SESSIONS_DIR}/open.json`;
 
-/** What must never be committed. */
 export const PRIVATE_PATHS = [SESSIONS_DIR, QA_DIR, LESSONS_FILE];
 
 export type RoundFile = 'prompt' | 'contract' | 'summary' | 'review-prompt' | 'review-result';
@@ -44,10 +40,6 @@ export function lineageStubFile(id: string): string {
 /** The bytes that a locked file had at start. */
 export function snapshotFile({ id, plan }: { id: string; plan: { path: string } }, path: string): string {
   return sessionFile(id, path === plan.path ? 'plan.md' : `locked/${path}`);
-}
-
-export function sidecarOf(planPath: string): string {
-  return `${planPath.replace(/\.(?:md|markdown|txt)$/i, '')}.qa.md`;
 }
 
 /** The hooks and the journal, out of reach of `git clean`. */

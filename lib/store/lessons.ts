@@ -1,7 +1,7 @@
 import { type Lesson, lessonsFile } from '../../schemas/lessons.ts';
-import { oneLine } from '../loop/text.ts';
-import { parseStored, withFrontmatter } from './data.ts';
+import { oneLine } from '../loop/text/printable.ts';
 import { readText } from './files.ts';
+import { parseStored, withFrontmatter } from './frontmatter.ts';
 import { LESSONS_FILE } from './layout.ts';
 
 export function parseLessons(text: string): Lesson[] {

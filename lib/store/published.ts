@@ -2,7 +2,7 @@ import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
 import { changesIn, existing, hasCopy, isAncestor, newCommits } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
-import { versionsIn } from '../loop/coverage.ts';
+import { versionsIn } from '../loop/push/changes.ts';
 
 /** How far back a squash or a rebase of accepted work is looked for. */
 const COMMITS_SEARCHED = 500;

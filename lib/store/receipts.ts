@@ -2,7 +2,7 @@ import { type Receipt, receipt } from '../../schemas/receipt.ts';
 import { listTree, RECEIPTS_DIR, readBlob } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
-import { parseStored } from './data.ts';
+import { parseStored } from './frontmatter.ts';
 
 export function receiptFile(id: string): string {
   return `${RECEIPTS_DIR}/${id}.md`;

@@ -1,10 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Session, sessionHeader, sessionLedger } from '../../schemas/session.ts';
+import { type Origin, parseJson } from '../authored/data.ts';
 import { Refusal } from '../loop/problem.ts';
 import { cliCommand } from '../process/installation.ts';
-import { type Origin, parseJson, parseStored, withFrontmatter } from './data.ts';
 import { listDir, readBytes, write } from './files.ts';
+import { parseStored, withFrontmatter } from './frontmatter.ts';
 import { POINTER_FILE, SESSIONS_DIR, sessionDir, sessionFile } from './layout.ts';
 import { type Pointer, readPointer } from './pointer.ts';
 

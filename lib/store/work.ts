@@ -2,7 +2,7 @@ import type { JournalEntry } from '../../schemas/journal.ts';
 import { changesBetween } from '../git/content.ts';
 import { commitsBetween, existing, resolveCommit } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
-import { idsOf } from '../loop/ledger.ts';
+import { idsOf } from '../loop/lists.ts';
 
 type Work = Pick<JournalEntry, 'head' | 'commits' | 'changes'>;
 

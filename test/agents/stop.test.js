@@ -79,7 +79,7 @@ describe('two hooks for one stop', () => {
   });
 });
 
-describe('faults 8 and 9: waiting on delegated work', () => {
+describe('waiting on delegated work', () => {
   test('burns no round, and the first stop after it lands gets one review', () => {
     const world = project();
     startAs(world, CHAT_1);
@@ -103,7 +103,7 @@ describe('faults 8 and 9: waiting on delegated work', () => {
   });
 });
 
-describe('fault 15: ownership', () => {
+describe('ownership', () => {
   test('a stop from another chat, or from nobody, changes nothing and says how to adopt the loop', () => {
     const world = ready();
     const state = stateOf(world);
@@ -129,7 +129,7 @@ describe('fault 15: ownership', () => {
   });
 });
 
-describe('fault 17: re-entry', () => {
+describe('re-entry', () => {
   test('blocks end with a reason before the host overrides them, whatever stop_hook_active says', () => {
     const world = project();
     startAs(world, CHAT_1);
@@ -147,7 +147,7 @@ describe('fault 17: re-entry', () => {
   });
 });
 
-describe('fault 18: the protocol', () => {
+describe('the protocol', () => {
   test.each(['x', '漢', '<'])('200 KB of feedback in %s comes through a pipe whole, within every cap', (letter) => {
     const findings = Array.from({ length: 100 }, (_, at) =>
       finding(`Defect${at}`, { detail: letter.repeat(2000), fix_paths: [`src/${at}.js`] }),

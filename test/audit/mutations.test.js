@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auditSession } from '../../lib/audit/audit.ts';
 import { readReview } from '../../lib/audit/prose/review.ts';
-import { describeAudit } from '../../lib/report/audit.ts';
 import { auditStory } from '../../lib/report/audit-story.ts';
+import { describeAudit } from '../../lib/report/terminal/audit.ts';
 import { answer, finding, project, scratch } from '../support/loop.js';
 import { CASES, filesOf, SESSIONS } from './cases.js';
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { readReview } from '../../lib/audit/prose/review.ts';
 import { replayProse } from '../../lib/audit/prose-round.ts';
 import { blankSession } from '../../lib/audit/replay.ts';
-import { parseSummary } from '../../lib/store/forms.ts';
+import { parseSummary } from '../../lib/authored/paperwork/parse.ts';
 
 /** The locus of a round's one finding, "AC-2 is still open", given what follows those words and what the summary has left. */
 function locusOf(said, remaining = 'None.') {

@@ -89,7 +89,7 @@ describe('during a review', () => {
     return { ...stop, reviewerEnds: () => expect.poll(state, PATIENT).toMatch(/^(Z.*)?\s*$/) };
   }
 
-  test('fault 14: cancel wins, and ends the reviewer', async () => {
+  test('cancel wins, and ends the reviewer', async () => {
     const world = readyToStop(BUG, '--no-finalize');
     const { done, reviewerEnds } = await reviewing(world);
     expect([world.cli('waive', 'AC-1', '--reason', 'x').code, world.cli('cancel').code, (await done).code]).toEqual([

@@ -156,7 +156,7 @@ describe('finalize', () => {
     expect([world.calls(), world.push().code]).toEqual([2, 0]);
   });
 
-  test('fault 13: after a failed delta review the one cap still holds, and there is no second finalize', () => {
+  test('after a failed delta review the one cap still holds, and there is no second finalize', () => {
     const world = finalizing();
     world.work();
     world.reviewer(answer({ findings: [finding('The tidy-up broke totals')] }));

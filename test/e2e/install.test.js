@@ -7,7 +7,7 @@ const BREACH = 'echo x >> docs/plan.md; git commit -am x';
 const HUSKY = `node ${PROJECT}node_modules/husky/bin.js`;
 const refused = { code: 1, out: expect.stringContaining('lock-as-spec') };
 
-describe('fault 24: a real commit is refused', () => {
+describe('a real commit is refused', () => {
   test.each([
     ['after init from a subfolder', (world) => world.at('docs').cli('init') && world],
     [
@@ -65,14 +65,14 @@ describe.each([
   });
 });
 
-test('fault 24: a second init changes nothing, and neither touches a tracked file', () => {
+test('a second init changes nothing, and neither touches a tracked file', () => {
   const world = project({ files: { '.husky/pre-commit': 'true\n', '.rlcr/config.yaml': 'max_rounds: 3\n' } });
   const snapshot = () => world.sh('find . -type f ! -name index | sort | xargs cksum').stdout;
   const before = snapshot();
   expect([world.cli('init').code, snapshot(), world.git('status', '--porcelain')]).toEqual([0, before, '']);
 });
 
-describe("fault 25: on a GUI client's bare PATH", () => {
+describe("on a GUI client's bare PATH", () => {
   function bare() {
     const world = project();
     world.start();

@@ -4,7 +4,7 @@ import { PLAN, printedCommands, project } from '../support/loop.js';
 const EDITED = PLAN.replace('add up', 'add op');
 const lockProblems = (world) => world.json('check').problems.filter(({ code }) => code.startsWith('lock-as'));
 
-describe('fault 26: the commit gate reads the index being committed, and disturbs nothing', () => {
+describe('the commit gate reads the index being committed, and disturbs nothing', () => {
   test.each([
     ['a plain commit', 'git add docs/plan.md', 'git commit -m x'],
     ['-a', ':', 'git commit -am x'],
@@ -51,7 +51,7 @@ test.each([
   expect(world.json('check')).toMatchObject({ next_stop: 'review', problems: [] });
 });
 
-test('fault 20: autocrlf is no breach, one character is, and bare line endings are named', () => {
+test('autocrlf is no breach, one character is, and bare line endings are named', () => {
   const world = project();
   world.start();
   world.write({ 'docs/plan.md': PLAN.replaceAll('\n', '\r\n') });
@@ -62,7 +62,7 @@ test('fault 20: autocrlf is no breach, one character is, and bare line endings a
   expect(lockProblems(world)[0].detail).toContain('-- AC-1: Totals add up.\n+- AC-1: Totals add op.');
 });
 
-test("fault 30: the user's git settings change nothing", () => {
+test("the user's git settings change nothing", () => {
   const world = project({ plan: 'docs/plan été.md' });
   world.sh(
     'git config color.ui always; git config diff.noprefix true; git config status.showUntrackedFiles no; git config diff.external false',
@@ -91,7 +91,7 @@ test('a halted session keeps its locks until cancel, but not on another branch',
   expect(world.sh('git commit -am x').code).toBe(0);
 });
 
-test('fault 19: staged session files are refused, also after the session', () => {
+test('staged session files are refused, also after the session', () => {
   const world = project();
   world.accept();
   const refusal = world.sh('git add -f .rlcr/sessions README.md && git commit -m x');

@@ -23,7 +23,7 @@ function advanceMain(world, file = 'other.js') {
   world.git('switch', '-q', 'feature');
 }
 
-describe('fault 21: a receipt survives', () => {
+describe('a receipt survives', () => {
   test.each([
     ['committing the receipt', 'git add .rlcr/receipts && git commit -qm Receipt'],
     ['a reword', 'git commit -q --amend -m Reworded'],
@@ -44,7 +44,7 @@ describe('fault 21: a receipt survives', () => {
 });
 
 describe('a receipt does not survive', () => {
-  test('fault 22: one more commit, and the refusal names both ids and the path', () => {
+  test('one more commit, and the refusal names both ids and the path', () => {
     const world = accepted();
     const [before, after] = [world.git('rev-parse', 'HEAD'), world.work('extra.js')];
     const { code, out } = world.push();
@@ -110,17 +110,17 @@ describe('unaccepted work is refused', () => {
     ['after git clean', 'git clean -qxfd && git push origin feature'],
     ['to an address', 'git push ../remote.git feature'],
     ['with HUSKY=0', 'HUSKY=0 git push origin feature'],
-  ])('fault 28: %s', (_, script) => {
+  ])('%s', (_, script) => {
     expect(unaccepted().sh(script)).toMatchObject({ code: 1, out: expect.stringContaining('[not-accepted]') });
   });
 
-  test('fault 28: under SHA-256, until it is accepted', () => {
+  test('under SHA-256, until it is accepted', () => {
     const world = unaccepted({ objectFormat: 'sha256' });
     world.paste(printedCommands(world.push().out));
     expect([world.push().code, world.push(':feature').code]).toEqual([0, 0]);
   });
 
-  test('fault 28: over a remote tip that this clone lacks', () => {
+  test('over a remote tip that this clone lacks', () => {
     const world = unaccepted();
     world.sh(
       'git clone -q ../remote.git ../other && cd ../other && git commit -q --allow-empty -m Theirs && git push -q origin HEAD:feature',
@@ -128,7 +128,7 @@ describe('unaccepted work is refused', () => {
     expect(world.push('-f', 'feature').out).toContain('[not-accepted]');
   });
 
-  test('fault 19: when the session folder has been deleted, and the printed commands still work', () => {
+  test('when the session folder has been deleted, and the printed commands still work', () => {
     const world = project();
     world.start();
     world.work();

@@ -87,7 +87,7 @@ describe('a bounce', () => {
     expect(codes(world)).toEqual(['wrong-branch']);
   });
 
-  test('fault 11: meets a blocked block that leaves other work untouched, once', () => {
+  test('meets a blocked block that leaves other work untouched, once', () => {
     const world = project();
     world.start();
     world.round(answer({ findings: [finding('Totals ignore tax'), finding('The example is wrong')] }));
@@ -97,7 +97,7 @@ describe('a bounce', () => {
   });
 });
 
-test('fault 7: a commit is a change, and an empty commit or a new summary is not', () => {
+test('a commit is a change, and an empty commit or a new summary is not', () => {
   const world = project();
   world.start();
   world.round(BUG);
@@ -114,14 +114,14 @@ test('fault 7: a commit is a change, and an empty commit or a new summary is not
 describe('the review', () => {
   const pass = JSON.stringify(answer());
   test.each([
-    ['fault 1: a pass quoted in other text', `echo 'I refuse to say ${pass}'`],
-    ['fault 1: the prompt echoed back', 'cat ../prompt'],
+    ['a pass quoted in other text', `echo 'I refuse to say ${pass}'`],
+    ['the prompt echoed back', 'cat ../prompt'],
     [
-      'fault 1: two verdicts on one criterion',
+      'two verdicts on one criterion',
       { ...answer(), criteria: [...answer().criteria, { id: 'AC-1', status: 'unmet' }] },
     ],
-    ['fault 2: exit 0 and no answer', 'true'],
-    ['fault 2: a pass beside a malformed finding', answer({ findings: [{ title: 'Crash' }] })],
+    ['exit 0 and no answer', 'true'],
+    ['a pass beside a malformed finding', answer({ findings: [{ title: 'Crash' }] })],
     ['a criterion left out', { ...answer(), criteria: answer().criteria.slice(1) }],
   ])('is asked for twice, and then halts: %s', (_, reply) => {
     const world = project({ init: false });
@@ -132,7 +132,7 @@ describe('the review', () => {
   });
 
   test.each([
-    ['fault 3: an outage', 'echo "quota exceeded" >&2; exit 1', 'quota exceeded'],
+    ['an outage', 'echo "quota exceeded" >&2; exit 1', 'quota exceeded'],
     ['a timeout', 'sleep 60', 'timed out after 2 s'],
     ['a sandbox that reads nothing', { could_not_review: 'No file can be read.' }, 'No file can be read.'],
   ])('spends no round and opens no gate: %s', (_, reply, cause) => {
@@ -154,7 +154,7 @@ describe('the review', () => {
     expect(world.status()).toMatchObject({ exit_trigger: 'content-changed', rounds: [] });
   });
 
-  test("fault 4: is shown the branch's own change and the locked plan, in the session's work tree", () => {
+  test("is shown the branch's own change and the locked plan, in the session's work tree", () => {
     const main = project({ branch: 'main' });
     main.git('worktree', 'add', '-q', '-b', 'feature', '../linked');
     main.commit({ 'unrelated.js': 'main moved on\n' });
@@ -169,13 +169,13 @@ describe('the review', () => {
     expect(prompt).not.toContain('unrelated.js');
   });
 
-  test('fault 4: of an empty range is of the whole tree', () => {
+  test('of an empty range is of the whole tree', () => {
     const world = project();
     world.start('--mode', 'attestation');
     expect(world.lastPrompt()).toContain('no diff to approve. Review the whole tree');
   });
 
-  test('fault 12: is told what was withdrawn and what was waived', () => {
+  test('is told what was withdrawn and what was waived', () => {
     const world = project();
     world.start();
     world.round(
@@ -189,7 +189,7 @@ describe('the review', () => {
     expect(world.lastPrompt()).toMatch(/F-2 .* waived by the operator: Back orders are fine\n- F-1 .* withdrawn/);
   });
 
-  test("fault 27: git's variables do not reach the reviewer", () => {
+  test("git's variables do not reach the reviewer", () => {
     const world = project();
     world.start();
     world.fill();
@@ -200,7 +200,7 @@ describe('the review', () => {
   });
 });
 
-test('fault 16: the same decision from a subfolder, and a session for each work tree', () => {
+test('the same decision from a subfolder, and a session for each work tree', () => {
   const world = project();
   world.start();
   world.git('worktree', 'add', '-q', '-b', 'other', '../linked');
@@ -210,7 +210,7 @@ test('fault 16: the same decision from a subfolder, and a session for each work 
   expect(world.at('../linked').status().id).not.toBe(world.status().id);
 });
 
-test('fault 19: a finished summary ends no later session, and endings keep every file', () => {
+test('a finished summary ends no later session, and endings keep every file', () => {
   const world = project();
   world.start();
   world.fill();

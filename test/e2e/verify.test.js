@@ -13,7 +13,7 @@ function shallowClone(world, config = '') {
   return world.at('../clone');
 }
 
-test('fault 29: passes in a depth-1 clone, also one made with autocrlf', () => {
+test('passes in a depth-1 clone, also one made with autocrlf', () => {
   expect(shallowClone(withReceipt(), '-c core.autocrlf=true').json('verify')).toMatchObject({
     covered: true,
     match: 'exact',
@@ -25,7 +25,7 @@ test.each([
   ['src/untouched.js', 'src/untouched.js'],
   ['README.md', 'README.md'],
   ['far/away/file.js', 'far/'],
-])('fault 22: one more byte in %s fails, and a depth-1 clone names %s', (file, named) => {
+])('one more byte in %s fails, and a depth-1 clone names %s', (file, named) => {
   const world = withReceipt();
   world.commit({ [file]: `${world.read(file)} ` });
   expect(world.json('verify').paths).toEqual([file]);
@@ -33,7 +33,7 @@ test.each([
   expect(shallowClone(world).cli('verify')).toMatchObject({ code: 1, out: expect.stringContaining(` in ${named}. `) });
 });
 
-test('fault 29: a rebase verifies with history, and without it the fetch is printed', () => {
+test('a rebase verifies with history, and without it the fetch is printed', () => {
   const world = withReceipt();
   world.sh(
     'git switch -q main && echo x > other.js && git add other.js && git commit -qm Other && git push -q && git rebase -q main feature',
@@ -49,7 +49,7 @@ test.each([
   ['no verdict', (text) => text.replace('verdict: accepted\n', '')],
   ['a failing verdict', (text) => text.replace('verdict: accepted', 'verdict: rejected')],
   ['nothing in it', () => ''],
-])('fault 2: a receipt with %s covers nothing', (_, spoil) => {
+])('a receipt with %s covers nothing', (_, spoil) => {
   const world = withReceipt();
   const file = `.rlcr/receipts/${world.status().id}.md`;
   world.commit({ [file]: spoil(world.read(file)) });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { admissionsIn, isAbout, isAdmission, restartLocusIn } from '../../lib/loop/admission.ts';
+import { admissionsIn, isAbout, isAdmission, restartLocusIn } from '../../lib/loop/findings/admission.ts';
 
 describe('an admission that the loop cannot act', () => {
   test.each([

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { fixableBlockers, idsOf } from '../../lib/loop/ledger.ts';
-import { cancel, resume, waive } from '../../lib/loop/operator.ts';
-import { recoveryOf } from '../../lib/loop/recovery.ts';
-import { loomingStall } from '../../lib/loop/stall.ts';
+import { recoveryOf } from '../../lib/loop/endings/recovery.ts';
+import { fixableBlockers } from '../../lib/loop/findings/ledger.ts';
+import { idsOf } from '../../lib/loop/lists.ts';
+import { cancel, resume, waive } from '../../lib/loop/rounds/operator.ts';
+import { loomingStall } from '../../lib/loop/rounds/stall.ts';
 import { finding } from '../support/loop.js';
 import { defect, PLAN_PATH, play, playAll, sessionOf } from '../support/rules.js';
 
@@ -90,7 +91,7 @@ describe('halts in the first round where it can be known', () => {
 });
 
 describe('goes on', () => {
-  test('fault 5: six findings fixed and one new', () => {
+  test('six findings fixed and one new', () => {
     const session = playAll(sessionOf(), [
       { findings: times(6, (at) => finding(defect(at))) },
       { prior: Object.fromEntries(times(6, (at) => [`F-${at + 1}`, 'fixed'])), findings: [finding(defect(6))] },
@@ -102,7 +103,7 @@ describe('goes on', () => {
     ]);
   });
 
-  test('fault 5: a fresh blocker every round', () => {
+  test('a fresh blocker every round', () => {
     const session = playAll(
       sessionOf(),
       times(12, (at) => ({ prior: { [`F-${at}`]: 'fixed' }, findings: [finding(defect(at))] })),
@@ -110,7 +111,7 @@ describe('goes on', () => {
     expect(session.status).toBe('active');
   });
 
-  test('fault 5: silence about a finding is neither fixed nor not-fixed', () => {
+  test('silence about a finding is neither fixed nor not-fixed', () => {
     const claims = { 'F-1': 'fixed' };
     const session = playAll(sessionOf(), [
       { criteria: PARTIAL, findings: [finding(defect(0))] },
@@ -120,7 +121,7 @@ describe('goes on', () => {
     expect(session.findings[0]).toMatchObject({ status: 'open', failed_fixes: 1 });
   });
 
-  test('fault 11: a parked finding beside fixable work, until that work is done', () => {
+  test('a parked finding beside fixable work, until that work is done', () => {
     const going = playAll(sessionOf(), [
       { criteria: PARTIAL, findings: [hardware, finding(defect(0))] },
       { prior: { 'F-2': 'partly-fixed' } },
@@ -172,7 +173,7 @@ describe('stalls', () => {
     expect(play(warned, rounds.at(-1)).exit).toMatchObject({ reason: 'stalled', trigger });
   }
 
-  test('fault 6: commits every round with the same criterion unmet', () => expectStall(times(4, {}), 'stalled-rounds'));
+  test('commits every round with the same criterion unmet', () => expectStall(times(4, {}), 'stalled-rounds'));
 
   test('three claimed fixes ruled not fixed', () => {
     expectStall(
@@ -181,7 +182,7 @@ describe('stalls', () => {
     );
   });
 
-  test('fault 6: other findings closing do not reset the count of one that stays', () => {
+  test('other findings closing do not reset the count of one that stays', () => {
     const churn = times(7, (at) => ({ prior: { [`F-${at + 2}`]: 'fixed' }, findings: [finding(defect(at + 2))] }));
     expectStall([{ findings: [finding(defect(0)), finding(defect(1))] }, ...churn], 'idle-reviews');
   });
@@ -192,7 +193,7 @@ describe('stalls', () => {
     expect(session.rounds.map(({ reviewed }) => reviewed)).toEqual([true, true, false]);
   });
 
-  test('fault 12: reviews that reverse each other go to a person', () => {
+  test('reviews that reverse each other go to a person', () => {
     const session = playAll(sessionOf(), [
       { content: 'A', findings: [finding('Add a cache')] },
       { content: 'B', prior: { 'F-1': 'fixed' }, findings: [finding('Stale data is served')] },
@@ -201,7 +202,7 @@ describe('stalls', () => {
     expect([session.exit.trigger, route(session).resolution]).toEqual(['oscillation', 'decide-and-resume']);
   });
 
-  test('fault 13: reaching the cap is not approval', () => {
+  test('reaching the cap is not approval', () => {
     const session = playAll(sessionOf({ maxRounds: 3 }), times(3, { criteria: PARTIAL }));
     expect(session).toMatchObject({ status: 'halted', exit: { reason: 'budget-exhausted' } });
     expect(resume(session, { rounds: 4 }).budgets.progress).toEqual({ used: 3, limit: 7 });
@@ -220,7 +221,7 @@ describe('the ledger', () => {
     severity: 'critical',
   };
 
-  test('fault 12: a rewording folds into the open finding, at the higher severity', () => {
+  test('a rewording folds into the open finding, at the higher severity', () => {
     expect(playAll(sessionOf(), [{ findings: [first] }, { findings: [reworded] }]).findings).toMatchObject([
       { id: 'F-1', severity: 'critical' },
     ]);
@@ -243,7 +244,7 @@ describe('the ledger', () => {
 describe('the operator', () => {
   const halted = play(sessionOf({ gates: ['AC-2'] }), { criteria: { 'AC-1': 'met' } });
 
-  test('fault 10: resuming alone never satisfies a gate, and evidence does', () => {
+  test('resuming alone never satisfies a gate, and evidence does', () => {
     const same = { content: 'content 0' };
     expect(play(resume(halted, {}), same).exit.trigger).toBe('external-gate');
     const signed = play(resume(halted, { note: 'Signed.' }), { ...same, criteria: MET });

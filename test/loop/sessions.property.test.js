@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { idsOf } from '../../lib/loop/ledger.ts';
-import { resume, waive } from '../../lib/loop/operator.ts';
-import { CLAIMS } from '../../lib/loop/summary.ts';
+import { idsOf } from '../../lib/loop/lists.ts';
+import { CLAIMS } from '../../lib/loop/paperwork/forms.ts';
+import { resume, waive } from '../../lib/loop/rounds/operator.ts';
 import { openingFiles } from '../../lib/session/opening.ts';
 import { rendererFor } from '../../lib/session/render.ts';
 import { formatState, parseState } from '../../lib/store/state.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { pathsIn, sameDefect, terms } from '../../lib/loop/similarity.ts';
+import { pathsIn, sameDefect, terms } from '../../lib/loop/findings/similarity.ts';
 
 const at = (title, more) => ({ title, detail: '', criterion: 'AC-1', fix_paths: ['src/cart.js'], ...more });
 const folds = (one, other) => sameDefect(one, other) > 0;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parsePayload } from '../../lib/authored/qa-payload.ts';
 import { Refusal } from '../../lib/loop/problem.ts';
-import { importsOf } from '../../lib/qa/imports.ts';
-import { parsePayload } from '../../lib/store/qa-payload.ts';
-import { formatQaReceipt, parseQaReceipt } from '../../lib/store/qa-receipt.ts';
+import { importsOf } from '../../lib/qa/inputs/imports.ts';
+import { formatQaReceipt, parseQaReceipt } from '../../lib/store/qa/receipt.ts';
 
 const SEEDED = { seed: 8, numRuns: 200 };
 const awkward = fc.constantFrom(

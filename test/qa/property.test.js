@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runQa } from '../../lib/qa/run.ts';
+import { rowsOf } from '../../lib/qa/scenarios/summary.ts';
 import { requestFor } from '../../lib/qa/subject.ts';
-import { rowsOf } from '../../lib/qa/summary.ts';
 import { qaProject } from './support.js';
 
 const MODULES = 9;

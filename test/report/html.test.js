@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { findOnPath } from '../../lib/process/installation.ts';
-import { renderHtml } from '../../lib/report/html.ts';
+import { renderHtml } from '../../lib/report/html/render.ts';
 import { scratch } from '../support/loop.js';
 import { grown, HOSTILE, hostile, impasse, withScenarios } from './sessions.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../lib/store/config.ts';
-import { parsePlan } from '../../lib/store/plan.ts';
+import { parseConfig } from '../../lib/authored/config.ts';
+import { parsePlan } from '../../lib/authored/plan/parse.ts';
 
 const ids = (text) => parsePlan(text, 'plan.md').criteria.map(({ id }) => id);
 const scenario = (id, yaml) => `### ${id}\nProse.\n\`\`\`yaml\n${yaml}\n\`\`\`\n`;

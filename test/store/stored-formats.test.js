@@ -1,10 +1,11 @@
 // What schema 1 stored must open, whole, in every later release. Never edit these fixtures: add a folder for a new schema.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../lib/store/config.ts';
-import { parseJson, parseStored } from '../../lib/store/data.ts';
+import { parseConfig } from '../../lib/authored/config.ts';
+import { parseJson } from '../../lib/authored/data.ts';
+import { parseStored } from '../../lib/store/frontmatter.ts';
 import { parseLessons } from '../../lib/store/lessons.ts';
-import { parseQaReceipt } from '../../lib/store/qa-receipt.ts';
+import { parseQaReceipt } from '../../lib/store/qa/receipt.ts';
 import { parseReceipt } from '../../lib/store/receipts.ts';
 import { parseState } from '../../lib/store/state.ts';
 import { exitReasonFile } from '../../schemas/exit-reason.ts';

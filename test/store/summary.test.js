@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { blockedIds, checkBlocked } from '../../lib/loop/blocked.ts';
-import { checkSummary } from '../../lib/loop/forms.ts';
-import { parseFinalizeSummary, parseSummary } from '../../lib/store/forms.ts';
+import { parseFinalizeSummary, parseSummary } from '../../lib/authored/paperwork/parse.ts';
+import { blockedIds, checkBlocked } from '../../lib/loop/findings/blocked.ts';
+import { checkSummary } from '../../lib/loop/paperwork/checks.ts';
 import { finding } from '../support/loop.js';
 import { defect, play, sessionOf } from '../support/rules.js';
 

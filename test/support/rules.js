@@ -1,7 +1,7 @@
 // Drives the pure rules with no repository: a session goes in, and a session comes out.
 
-import { freshSession } from '../../lib/loop/fresh.ts';
-import { earnsReview, endBlocked, endReviewed, endUnchanged } from '../../lib/loop/round.ts';
+import { freshSession } from '../../lib/loop/rounds/fresh.ts';
+import { earnsReview, endBlocked, endReviewed, endUnchanged } from '../../lib/loop/rounds/round.ts';
 import { config } from '../../schemas/config.ts';
 
 export const PLAN_PATH = 'docs/plan.md';

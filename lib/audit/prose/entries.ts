@@ -1,5 +1,5 @@
-import { sentencesOf } from '../../loop/admission.ts';
-import { idsIn } from '../../loop/criteria.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { idsIn } from '../../loop/plan/criteria.ts';
 import { BOLD_HEADING } from '../../markdown/blocks.ts';
 import { isField, labelIn } from './labels.ts';
 import type { Piece } from './pieces.ts';

@@ -1,8 +1,9 @@
 import type { Severity } from '../../../schemas/review.ts';
-import { sentencesOf } from '../../loop/admission.ts';
-import { idsIn } from '../../loop/criteria.ts';
-import { type Described, pathsIn } from '../../loop/similarity.ts';
-import { oneLine, unique } from '../../loop/text.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { type Described, pathsIn } from '../../loop/findings/similarity.ts';
+import { unique } from '../../loop/lists.ts';
+import { idsIn } from '../../loop/plan/criteria.ts';
+import { oneLine } from '../../loop/text/printable.ts';
 import { restates } from '../likeness.ts';
 import { isCauseOf } from '../reach.ts';
 import { type Entry, entriesOf } from './entries.ts';

@@ -1,4 +1,4 @@
-import { anyOf } from '../../loop/phrases.ts';
+import { anyOf } from '../../loop/text/phrases.ts';
 import { wordsOf } from '../../markdown/sections.ts';
 
 /**

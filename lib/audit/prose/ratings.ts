@@ -1,6 +1,6 @@
 import type { CriterionStatus } from '../../../schemas/review.ts';
-import { leadingId } from '../../loop/criteria.ts';
-import { phrasing } from '../../loop/phrases.ts';
+import { leadingId } from '../../loop/plan/criteria.ts';
+import { phrasing } from '../../loop/text/phrases.ts';
 import { type Piece, textOfAll } from './pieces.ts';
 
 /** What a review says of one criterion, in a table row, a list item or under a heading. */

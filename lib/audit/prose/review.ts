@@ -1,5 +1,5 @@
-import { sentencesOf } from '../../loop/admission.ts';
-import { plain } from '../../loop/phrases.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { plain } from '../../loop/text/phrases.ts';
 import { findingsIn, MAX_FINDINGS, type ProseFinding } from './findings.ts';
 import { holdsFindings, type Section, sectionsOf } from './outline.ts';
 import { type Piece, piecesOf } from './pieces.ts';

@@ -1,6 +1,6 @@
 import type { Severity } from '../../../schemas/review.ts';
-import { sentencesOf } from '../../loop/admission.ts';
-import { anyOf } from '../../loop/phrases.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { anyOf } from '../../loop/text/phrases.ts';
 import type { Piece } from './pieces.ts';
 
 const LEVEL = anyOf(

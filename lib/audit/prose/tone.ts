@@ -1,5 +1,5 @@
-import { sentencesOf } from '../../loop/admission.ts';
-import { anyOf, phrasing, plain, words } from '../../loop/phrases.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { anyOf, phrasing, plain, words } from '../../loop/text/phrases.ts';
 
 const PROBLEM = anyOf(
   'issues?, gaps?, findings?, blockers?, problems?, defects?, faults?, bugs?, regressions?, concerns?',

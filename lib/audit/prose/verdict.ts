@@ -1,5 +1,5 @@
-import { sentencesOf } from '../../loop/admission.ts';
-import { anyOf, phrasing, plain, words } from '../../loop/phrases.ts';
+import { sentencesOf } from '../../loop/findings/admission.ts';
+import { anyOf, phrasing, plain, words } from '../../loop/text/phrases.ts';
 import type { Piece } from './pieces.ts';
 
 export type Verdict = 'complete' | 'stop' | 'continue';

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { audit } from '../../audit/audit.ts';
 import type { Audit } from '../../audit/audited.ts';
-import { oneLine } from '../../loop/text.ts';
-import { describeAudit } from '../../report/audit.ts';
+import { oneLine } from '../../loop/text/printable.ts';
+import { describeAudit } from '../../report/terminal/audit.ts';
 import { reporting, someText } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 
 async function writeHtml(file: string, audits: Audit[]): Promise<void> {
   const [{ renderHtml }, { auditStory }] = await Promise.all([
-    import('../../report/html.ts'),
+    import('../../report/html/render.ts'),
     import('../../report/audit-story.ts'),
   ]);
   writeFileSync(file, renderHtml(audits.map(auditStory)));

@@ -1,6 +1,6 @@
 import { openRepo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { statusOf } from '../../report/status-json.ts';
+import { statusOf } from '../../report/json/status.ts';
 import { cancel } from '../../session/operator.ts';
 import { sessionDir } from '../../store/layout.ts';
 import { reporting } from '../options.ts';

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { type LiveHumanize, liveHumanize } from '../../audit/humanize-state.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { formatProblems } from '../../report/problems.ts';
-import { statusOf } from '../../report/status-json.ts';
-import { describeEnding } from '../../report/step.ts';
+import { statusOf } from '../../report/json/status.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
+import { describeEnding } from '../../report/terminal/step.ts';
 import { type Inspection, inspect } from '../../session/inspect.ts';
 import { checkLocks } from '../../store/locks.ts';
 import { readOpenSession } from '../../store/state.ts';
@@ -28,7 +28,7 @@ async function checkHumanize(repo: Repo, live: LiveHumanize, options: Printing):
   const [{ auditSession }, { checkHumanizeLock, locksPlan }, { describeLive, impasseProblems }] = await Promise.all([
     import('../../audit/audit.ts'),
     import('../../audit/humanize-lock.ts'),
-    import('../../report/audit-live.ts'),
+    import('../../report/terminal/audit-live.ts'),
   ]);
   const audit = auditSession(join(repo.root, live.dir));
   const impasse = impasseProblems(live, audit, cliCommand(repo.root));

@@ -1,7 +1,7 @@
 import { openRepo } from '../../git/repo.ts';
 import type { Diagnosis } from '../../hosts/doctor/diagnosis.ts';
 import { examine } from '../../hosts/doctor/examine.ts';
-import { formatProblems } from '../../report/problems.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import { type ReviewerFlags, reporting, reviewerChoice, withReviewerFlags } from '../options.ts';
 import { EXIT, type Printing, reply } from '../output.ts';
 import { withProgress } from '../progress.ts';

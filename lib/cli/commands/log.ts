@@ -1,8 +1,9 @@
 import type { Session } from '../../../schemas/session.ts';
 import { openRepo } from '../../git/repo.ts';
 import { type Problem, problemsOf } from '../../loop/problem.ts';
-import { counted, oneLine } from '../../loop/text.ts';
-import { formatProblems } from '../../report/problems.ts';
+import { oneLine } from '../../loop/text/printable.ts';
+import { counted } from '../../loop/text/wording.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import { readSession, sessionIds } from '../../store/state.ts';
 import { reporting } from '../options.ts';
 import { type Printing, reply, warn } from '../output.ts';

@@ -1,7 +1,7 @@
 import { openRepo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { statusOf } from '../../report/status-json.ts';
-import { describeEnding } from '../../report/step.ts';
+import { statusOf } from '../../report/json/status.ts';
+import { describeEnding } from '../../report/terminal/step.ts';
 import { pause } from '../../session/operator.ts';
 import { reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';

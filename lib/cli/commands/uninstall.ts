@@ -1,8 +1,8 @@
+import { CONFIG_FILE } from '../../authored/locations.ts';
 import { uninstallGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
 import { applyEdits, uninstallEdits } from '../../hosts/install.ts';
 import { removeUneditedConfig } from '../../store/config.ts';
-import { CONFIG_FILE } from '../../store/layout.ts';
 import { reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { verify } from '../../gates/verify.ts';
 import { openRepo } from '../../git/repo.ts';
-import { short } from '../../loop/text.ts';
-import { formatProblems } from '../../report/problems.ts';
+import { short } from '../../loop/text/wording.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import { reporting } from '../options.ts';
 import { EXIT, type Printing, reply } from '../output.ts';
 

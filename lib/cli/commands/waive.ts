@@ -1,7 +1,7 @@
 import { openRepo } from '../../git/repo.ts';
-import { oneLine } from '../../loop/text.ts';
+import { oneLine } from '../../loop/text/printable.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { statusOf } from '../../report/status-json.ts';
+import { statusOf } from '../../report/json/status.ts';
 import { waive } from '../../session/operator.ts';
 import { reporting, someText } from '../options.ts';
 import { type Printing, reply } from '../output.ts';

@@ -2,7 +2,7 @@ import { liveHumanize } from '../../audit/humanize-state.ts';
 import { checkCommit } from '../../gates/commit.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import type { Problem } from '../../loop/problem.ts';
-import { formatProblems } from '../../report/problems.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import { readPointer } from '../../store/pointer.ts';
 import { EXIT, warn } from '../output.ts';
 

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { checkPush } from '../../gates/push.ts';
 import { OVERRIDE } from '../../gates/push-refusal.ts';
 import { openRepo } from '../../git/repo.ts';
-import { formatProblems } from '../../report/problems.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import type { HookCall } from '../hook.ts';
 import { EXIT, warn } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import { capped, tellNewChat } from '../../hosts/replies.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { describeEnding, readPrompt } from '../../report/step.ts';
+import { describeEnding, readPrompt } from '../../report/terminal/step.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { readOpenSession } from '../../store/state.ts';
 import { answerHost } from '../agent-hook.ts';

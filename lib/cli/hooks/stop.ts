@@ -2,7 +2,7 @@ import { openRepo } from '../../git/repo.ts';
 import { capped, goOn, tellUser } from '../../hosts/replies.ts';
 import { type HookStep, stopFor } from '../../hosts/stop.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { describeStep } from '../../report/step.ts';
+import { describeStep } from '../../report/terminal/step.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { answerHost } from '../agent-hook.ts';
 import type { HookCall } from '../hook.ts';

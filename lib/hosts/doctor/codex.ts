@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { git, type Repo } from '../../git/repo.ts';
-import { listed, unique } from '../../loop/text.ts';
+import { unique } from '../../loop/lists.ts';
+import { listed } from '../../loop/text/wording.ts';
 import { findOnPath } from '../../process/installation.ts';
 import { type Finished, run, tail } from '../../process/run.ts';
 import { jsonLines } from '../../reviewers/wire.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { ReviewerSettings } from '../../../schemas/config.ts';
+import type { ReviewerSettings } from '../../../schemas/reviewer.ts';
 import { areGatesLive } from '../../gates/install.ts';
 import type { Repo } from '../../git/repo.ts';
 import { problemsOf } from '../../loop/problem.ts';
-import { oneLine } from '../../loop/text.ts';
+import { oneLine } from '../../loop/text/printable.ts';
 import { cliCommand, findOnPath } from '../../process/installation.ts';
 import { run, tail } from '../../process/run.ts';
 import { assertCallable, type ReviewerChoice, settleReviewer } from '../../reviewers/choose.ts';

@@ -1,0 +1,30 @@
+import type { Exit, Session } from '../../../schemas/session.ts';
+import { STALL_LIMITS } from '../rounds/stall.ts';
+import { counted, listed } from '../text/wording.ts';
+
+/** What happened, in a sentence. */
+export function describeExit(session: Session, { reason, trigger, findings }: Exit): string {
+  const ids = listed(findings, 5);
+  const sentences: Record<string, string> = {
+    accepted: `The work was accepted after ${counted(session.rounds.length, 'round')}.`,
+    'blocked-by-invariant': `The implementer reports that a rule of the session blocks ${ids}, so no review was spent.`,
+    locus: `All that is left (${ids}) is out of the loop's reach.`,
+    'external-gate': `All that is left (${ids}) waits on a gate that the plan declares.`,
+    'semantic-stall': `The reviewer still requires ${ids}, and the implementer says that the loop cannot deliver it.`,
+    'discovery-budget': `A second round turned up work that is out of the loop's reach (${ids}).`,
+    'progress-budget': `The budget of ${counted(session.budgets.progress.limit, 'round')} went by without acceptance.`,
+    'stalled-rounds': `${STALL_LIMITS.stalledRounds} rounds in a row made no progress.`,
+    'failed-fixes': `${ids} was claimed fixed ${STALL_LIMITS.failedFixes} times, and ruled not fixed each time.`,
+    'idle-reviews': `${STALL_LIMITS.idleReviews} reviews in a row left ${ids} open and met no new criterion.`,
+    oscillation: `The reviews reverse each other: the work is back where it was two reviews ago, and ${ids} asks to undo that.`,
+    bounces: 'The implementer kept stopping without mending what was sent back to it.',
+    outage: 'The reviewer gave no answer, so no round was spent.',
+    'invalid-answer': 'The reviewer twice gave an answer that cannot be used, so no round was spent.',
+    'could-not-review': 'The reviewer says that it could not review the work, so no round was spent.',
+    interrupted: 'Reviews keep being killed before they answer, so no round was spent.',
+    'content-changed': 'The content changed while it was being reviewed, so the review is void.',
+    review: 'The work was reviewed as it stands, and not accepted.',
+    operator: `The operator ${reason} the session in round ${session.round}.`,
+  };
+  return sentences[trigger] ?? `The session ended as ${reason} (${trigger}).`;
+}

@@ -1,0 +1,108 @@
+import type { RaisedFinding, Review, Ruling, Severity } from '../../../schemas/review.ts';
+import type { Finding, RoundRecord, Session } from '../../../schemas/session.ts';
+import { unique } from '../lists.ts';
+import { isUnresolved } from './locus.ts';
+import { sameDefect } from './similarity.ts';
+
+export type Ledger = Pick<Session, 'findings' | 'next_finding'>;
+
+export function isBlocker(finding: Pick<Finding, 'status' | 'severity'>): boolean {
+  return finding.severity !== 'minor' && isUnresolved(finding);
+}
+
+/** The only findings that are ever handed out as work. */
+export function fixableBlockers(findings: Finding[]): Finding[] {
+  return findings.filter((finding) => isBlocker(finding) && finding.status === 'open');
+}
+
+export function parkedBlockers(findings: Finding[]): Finding[] {
+  return findings.filter((finding) => isBlocker(finding) && finding.status === 'parked');
+}
+
+/** Gives each finding the next id. Its locus is provisional until the ledger is classified. */
+export function open(ledger: Ledger, raised: RaisedFinding[], origin: Finding['origin'], round: number | null): Ledger {
+  const opened = raised.map(
+    (finding, at): Finding => ({
+      id: `F-${ledger.next_finding + at}`,
+      ...finding,
+      status: 'open',
+      origin,
+      proposed: finding.locus,
+      pinned: null,
+      opened: round,
+      closed: null,
+      note: '',
+      failed_fixes: 0,
+      idle_reviews: 0,
+    }),
+  );
+  return { findings: [...ledger.findings, ...opened], next_finding: ledger.next_finding + opened.length };
+}
+
+export function closes(ruling: Ruling | undefined): ruling is 'fixed' | 'withdrawn' {
+  return ruling === 'fixed' || ruling === 'withdrawn';
+}
+
+/** Silence about a finding changes nothing. */
+export function applyRulings(findings: Finding[], prior: Review['prior'], round: number): Finding[] {
+  const rulings = new Map(prior.map((ruling) => [ruling.id, ruling]));
+  return findings.map((finding) => {
+    const ruling = rulings.get(finding.id);
+    if (!ruling || !isUnresolved(finding)) return finding;
+    const { status, note, locus } = ruling;
+    return closes(status)
+      ? { ...finding, status, note, closed: round }
+      : { ...finding, note, proposed: locus ?? finding.proposed };
+  });
+}
+
+function likeness(raised: RaisedFinding, known: Finding): number {
+  if (raised.scenario || known.scenario) return raised.scenario === known.scenario ? 1 : 0;
+  return sameDefect(raised, known);
+}
+
+function closestTo(raised: RaisedFinding, candidates: Iterable<Finding>): Finding | undefined {
+  return [...candidates]
+    .map((known) => ({ known, score: likeness(raised, known) }))
+    .filter(({ score }) => score > 0)
+    .sort((one, other) => other.score - one.score)[0]?.known;
+}
+
+const SEVERITIES: Severity[] = ['critical', 'major', 'minor'];
+
+/** The newest wording stands, since it describes the code as it now is. */
+function fold(known: Finding, repeat: RaisedFinding): Finding {
+  return {
+    ...known,
+    detail: repeat.title === known.title ? repeat.detail || known.detail : `${repeat.title}\n\n${repeat.detail}`.trim(),
+    severity: SEVERITIES.find((level) => level === known.severity || level === repeat.severity) ?? known.severity,
+    proposed: repeat.locus,
+    criterion: known.criterion ?? repeat.criterion,
+    fix_paths: repeat.fix_paths.length > 0 ? unique(repeat.fix_paths) : known.fix_paths,
+  };
+}
+
+/** Enters a review's findings. One that rewords an unresolved finding folds into it; a closed one is never revived. */
+export function raise(ledger: Ledger, raised: RaisedFinding[], round: number): Ledger {
+  const unmatched = new Set(ledger.findings.filter(isUnresolved));
+  const folded = new Map<Finding, Finding>();
+  const fresh: RaisedFinding[] = [];
+  for (const finding of raised) {
+    const known = closestTo(finding, unmatched);
+    if (known) {
+      // A reviewer that lists two findings means two, so each known one absorbs at most one.
+      unmatched.delete(known);
+      folded.set(known, fold(known, finding));
+    } else fresh.push(finding);
+  }
+  const findings = ledger.findings.map((finding) => folded.get(finding) ?? finding);
+  return open({ ...ledger, findings }, fresh, 'reviewer', round);
+}
+
+/** Whether a finding was still a blocker when a round ended. A waiver bears its round's number even if it came after. */
+export function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
+  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
+  if (closed !== record.round) return closed === null || closed > record.round;
+  const heldUpTheLoop = record.outcome === 'impasse' && locus !== 'in-round-fixable';
+  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
+}

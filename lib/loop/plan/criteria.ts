@@ -1,0 +1,76 @@
+import type { Criterion, Plan } from '../../../schemas/plan.ts';
+import type { Scenario } from '../../../schemas/scenario.ts';
+import type { ScenarioRow, Session } from '../../../schemas/session.ts';
+import { unique } from '../lists.ts';
+
+/** The one criterion of a plan that names none. */
+export const WHOLE_PLAN = 'PLAN';
+
+const ID = /(?<![A-Za-z0-9])(?:(AC|F)[-‐‑–_ ]?|(R))(\d+(?:\.\d+)*)(?![A-Za-z0-9])/gi;
+
+/** The finding and criterion ids in a text, spelt as the tool spells them. */
+export function idsIn(text: string): string[] {
+  const ids = [...text.normalize('NFKC').matchAll(ID)].map(([, dashed, , number]) =>
+    dashed ? `${dashed.toUpperCase()}-${number}` : `R${number}`,
+  );
+  return unique(ids);
+}
+
+/** The id that a text opens with, and the words after it. */
+export function leadingId(text: string): { id: string; rest: string } | null {
+  const bare = text.replace(/^(?:\[[ xX]\]|\d+[.)]|[^\p{L}\p{N}])+/u, '');
+  const [match] = bare.matchAll(ID);
+  const [id] = match?.index === 0 ? idsIn(match[0]) : [];
+  return match && id ? { id, rest: bare.slice(match[0].length).replace(/^[\s:：.)\]|—–-]+/, '') } : null;
+}
+
+/** `ac1` is `AC-1`. Any other name, such as a scenario's, stays as it is. */
+export function canonicalId(name: string): string {
+  const lead = leadingId(name);
+  if (lead?.rest === '') return lead.id;
+  return name.trim().toUpperCase() === WHOLE_PLAN ? WHOLE_PLAN : name.trim();
+}
+
+/** Whether `id` is `ancestor` or one of its sub-criteria. */
+export function isWithin(id: string, ancestor: string): boolean {
+  return id === ancestor || id.startsWith(`${ancestor}.`);
+}
+
+export function areRelated(one: string, other: string): boolean {
+  return isWithin(one, other) || isWithin(other, one);
+}
+
+export function topLevel(criteria: Criterion[]): Criterion[] {
+  return criteria.filter(({ id }) => !criteria.some((other) => other.id !== id && isWithin(id, other.id)));
+}
+
+/** Whether the ids reach a criterion: itself, an ancestor, or every one of its sub-criteria. */
+export function isCovered(id: string, ids: string[], criteria: Criterion[]): boolean {
+  if (ids.some((covering) => isWithin(id, covering))) return true;
+  const children = criteria.filter((other) => other.id !== id && isWithin(other.id, id));
+  return children.length > 0 && children.every((child) => isCovered(child.id, ids, criteria));
+}
+
+/** Top-level criteria that neither these scenarios nor a declared gate speak for. */
+export function uncovered(plan: Plan, scenarios: Scenario[]): string[] {
+  const ids = [...scenarios.flatMap((scenario) => scenario.covers), ...plan.gates.map((gate) => gate.criterion)];
+  return topLevel(plan.criteria)
+    .map(({ id }) => id)
+    .filter((id) => !isCovered(id, ids, plan.criteria));
+}
+
+type Standing = Pick<Session, 'plan' | 'criteria' | 'waivers'>;
+
+/** Criteria that keep the work from acceptance. A sub-criterion counts once a reviewer has ruled on it. */
+export function shortOfMet({ plan, criteria, waivers }: Standing): string[] {
+  const top = topLevel(plan.criteria).map(({ id }) => id);
+  return unique([...top, ...Object.keys(criteria)])
+    .filter((id) => criteria[id]?.status !== 'met')
+    .filter((id) => !waivers.some((waiver) => isWithin(id, waiver.id)));
+}
+
+export function withoutPass({ scenarios, waivers }: Pick<Session, 'scenarios' | 'waivers'>): ScenarioRow[] {
+  return scenarios.filter(
+    (row) => row.result !== 'pass' && !waivers.some(({ id }) => id === row.id || id === row.scenario),
+  );
+}

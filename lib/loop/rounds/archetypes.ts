@@ -1,0 +1,21 @@
+import type { Mode } from '../../../schemas/session.ts';
+
+export interface Archetype {
+  /** `spec`: the plan is the contract being executed. `attestation`: it is attested unchanged. */
+  lock: 'spec' | 'attestation';
+  /** What the implementer writes before a round. With `none` there is no round, and the whole content is locked. */
+  contract: 'full' | 'reduced' | 'none';
+  lessons: 'always' | 'once-surfaced' | 'never';
+  finalize: 'open' | 'expected-no-op' | 'skipped';
+}
+
+/** What each `--mode` checks. Other code asks this table and never compares mode names. */
+export const ARCHETYPES: Record<Mode, Archetype> = {
+  implementation: { lock: 'spec', contract: 'full', lessons: 'always', finalize: 'open' },
+  're-acceptance': { lock: 'attestation', contract: 'reduced', lessons: 'once-surfaced', finalize: 'expected-no-op' },
+  attestation: { lock: 'attestation', contract: 'none', lessons: 'never', finalize: 'skipped' },
+};
+
+export function hasImplementer(mode: Mode): boolean {
+  return ARCHETYPES[mode].contract !== 'none';
+}

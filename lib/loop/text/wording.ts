@@ -1,0 +1,13 @@
+/** The first few items, and a count of the rest. */
+export function listed(items: readonly string[], limit = 10): string {
+  const rest = items.length - limit;
+  return items.slice(0, limit).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 8);
+}

@@ -1,0 +1,47 @@
+import type { Config } from '../../../schemas/config.ts';
+import { listed } from '../../loop/text/wording.ts';
+import { type Matcher, matcher } from '../inputs/globs.ts';
+
+/** Files that no scenario is taken to depend on, unless it is seen or declared to. */
+export const DEFAULT_IGNORE = [
+  '**/*.{md,markdown,rst,adoc}',
+  '{doc,docs}/**',
+  '**/{LICENSE,LICENCE,NOTICE,AUTHORS,CHANGELOG,CODEOWNERS}{,.txt}',
+  '**/{.gitignore,.editorconfig,.mailmap}',
+  '.gitlab-ci.yml',
+  '.{github,changeset,husky,vscode,idea,rlcr,claude,codex,gemini,agents}/**',
+];
+
+/** Lockfiles and build config, which reach every scenario in ways that no trace shows. */
+export const DEFAULT_FULL_RUN_ON = [
+  '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,bun.lockb}',
+  '**/*.lock',
+  '**/{tsconfig,jsconfig}*.json',
+  '**/{vite,vitest,jest,ava,babel,webpack,rollup,esbuild,playwright}.config.*',
+  '**/{.babelrc,.swcrc,.mocharc}{,.*}',
+  '**/{.npmrc,.nvmrc,.node-version,.tool-versions,.gitattributes}',
+  '**/{Makefile,CMakeLists.txt,Dockerfile,Cargo.toml,go.mod,go.sum,Gemfile,pom.xml,build.gradle,build.gradle.kts}',
+  '**/{pyproject.toml,setup.py,setup.cfg,requirements*.txt}',
+];
+
+export interface Changed {
+  path: string;
+  /** Nothing in it changed but the package's version. */
+  versionOnly: boolean;
+}
+
+/** Says why some changes leave nothing to carry. Null if they do not. */
+export function fullRunTrigger(
+  { ignore = DEFAULT_IGNORE, full_run_on = DEFAULT_FULL_RUN_ON }: Config['qa'],
+  isClaimed: Matcher,
+): (changes: Changed[]) => string | null {
+  const [isBroad, isIgnored] = [matcher(full_run_on), matcher(ignore)];
+  return (changes) => {
+    const paths = changes.filter(({ versionOnly }) => !versionOnly).map(({ path }) => path);
+    const broad = paths.filter(isBroad);
+    if (broad.length > 0) return `${listed(broad, 3)} changed, which is a broad change (qa.full_run_on)`;
+    const unclaimed = paths.filter((path) => !isIgnored(path) && !isClaimed(path));
+    if (unclaimed.length === 0) return null;
+    return `${listed(unclaimed, 3)} changed, which no scenario claims and qa.ignore does not list`;
+  };
+}

@@ -1,0 +1,96 @@
+import { join, parse } from 'node:path';
+import { type QaHeader, type QaReceipt, qaHeader, qaLedger } from '../../../schemas/qa.ts';
+import { type Origin, parseJson } from '../../authored/data.ts';
+import { sha256 } from '../../git/content.ts';
+import type { Repo } from '../../git/repo.ts';
+import { problemsOf, Refusal } from '../../loop/problem.ts';
+import { listDir, readBytes, write } from '../files.ts';
+import { parseStored, withFrontmatter } from '../frontmatter.ts';
+import { QA_DIR } from '../layout.ts';
+import { exclusively } from '../mutex.ts';
+import { ignorePrivateFiles } from '../private-files.ts';
+import { packInputs, unpackInputs } from './inputs.ts';
+
+/** There is one receipt for each plan and branch. */
+export type QaKey = Pick<QaHeader, 'plan' | 'branch'>;
+
+/** A stored value, or why there is none that can be used. */
+export type Found<Value> = { value: Value; lacking: null } | { value: null; lacking: string };
+
+const CORRUPT = 'qa-receipt-corrupt';
+// JSON, as in the state file: YAML reads thousands of inputs far too slowly.
+const LEDGER_OPENS = '\n```json\n';
+const LEDGER_CLOSES = '\n```\n';
+
+export function qaReceiptFile({ plan, branch }: QaKey): string {
+  const label = `${branch ?? 'detached'}-${parse(plan).name}`.replace(/[^\w-]+/g, '-').slice(0, 60);
+  return `${QA_DIR}/${label}-${sha256(JSON.stringify([plan, branch])).slice(0, 10)}.md`;
+}
+
+function originOf(file: string): Origin {
+  return { file, code: CORRUPT, fix: 'The next qa run replaces it.' };
+}
+
+export function formatQaReceipt({ lines, captures, ...header }: QaReceipt, prose: string): string {
+  const lists = Object.entries({ lines, ...packInputs(captures.values()) }).map(
+    ([key, items]) => `"${key}": [\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]`,
+  );
+  return withFrontmatter(header, `${prose.trim()}\n${LEDGER_OPENS}{\n${lists.join(',\n')}\n}${LEDGER_CLOSES}`);
+}
+
+export function parseQaReceipt(text: string, file: string): QaReceipt {
+  const origin = originOf(file);
+  const { data, body } = parseStored(text, qaHeader, origin);
+  const [start, end] = [body.lastIndexOf(LEDGER_OPENS), body.lastIndexOf(LEDGER_CLOSES)];
+  if (start < 0 || end <= start) throw new Refusal({ ...origin, message: 'The ledger at its end is not whole.' });
+  const ledger = parseJson(body.slice(start + LEDGER_OPENS.length, end), qaLedger, origin);
+  const captures = unpackInputs(ledger);
+  if (!captures) throw new Refusal({ ...origin, message: 'A row names inputs that the ledger does not list.' });
+  return { ...data, lines: ledger.lines, captures };
+}
+
+function parseQaHeader(text: string, file: string): QaHeader {
+  return parseStored(text, qaHeader, originOf(file)).data;
+}
+
+/** A corrupt receipt costs a full run and no more. One from a newer release is refused, so that it is never replaced. */
+function read<Value>(root: string, file: string, parser: (text: string, file: string) => Value): Found<Value> {
+  const bytes = readBytes(root, file);
+  if (!bytes) return { value: null, lacking: 'there is no QA receipt for this plan and branch' };
+  try {
+    return { value: parser(bytes.toString(), file), lacking: null };
+  } catch (error) {
+    if (problemsOf(error).some(({ code }) => code !== CORRUPT)) throw error;
+    return { value: null, lacking: `the QA receipt ${file} is corrupt or cut off` };
+  }
+}
+
+export function readQaReceipt(root: string, key: QaKey): Found<QaReceipt> {
+  const file = qaReceiptFile(key);
+  const found = read(root, file, parseQaReceipt);
+  if (!found.value || qaReceiptFile(found.value) === file) return found;
+  const other = found.value.plan === key.plan ? 'branch' : 'plan';
+  return { value: null, lacking: `the QA receipt ${file} is for another ${other}` };
+}
+
+export function readQaHeader(root: string, key: QaKey): QaHeader | null {
+  return read(root, qaReceiptFile(key), parseQaHeader).value;
+}
+
+export function plansWithQaReceipt(root: string, branch: string | null): string[] {
+  return listDir(root, QA_DIR)
+    .filter((name) => name.endsWith('.md'))
+    .flatMap((name) => read(root, `${QA_DIR}/${name}`, parseQaHeader).value ?? [])
+    .filter((header) => header.branch === branch)
+    .map(({ plan }) => plan);
+}
+
+export function writeQaReceipt(root: string, receipt: QaReceipt, prose: string): void {
+  write(root, qaReceiptFile(receipt), formatQaReceipt(receipt, prose));
+}
+
+/** Held from reading a receipt to replacing it, so that a run and a recording lose none of each other's rows. */
+export function whileWritingQa<Value>({ root, commonDir }: Repo, work: () => Promise<Value>): Promise<Value> {
+  ignorePrivateFiles(commonDir);
+  return exclusively(join(root, QA_DIR, '.writing'), work);
+}

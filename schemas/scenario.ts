@@ -1,0 +1,22 @@
+import * as z from 'zod';
+import { strings } from './lenient.ts';
+
+/** The `yaml` fence of a scenario, as its author writes it. */
+export const scenarioSpec = z.strictObject({
+  covers: strings.default([]),
+  run: z.union([z.string().min(1), z.boolean().transform(String)]).optional(),
+  entries: strings.default([]),
+  surfaces: strings.default([]),
+  inputs_complete: z.boolean().default(false),
+  smoke: z.boolean().default(false),
+  always: z.boolean().default(false),
+  /** Names of variables that the result depends on, or variables to set. */
+  env: z.union([strings, z.record(z.string(), z.coerce.string())]).default([]),
+  /** Seconds. */
+  timeout: z.number().positive().optional(),
+  each: z.string().optional(),
+});
+
+export const scenario = scenarioSpec.extend({ id: z.string(), prose: z.string(), file: z.string(), line: z.int() });
+
+export type Scenario = z.infer<typeof scenario>;
