@@ -1,17 +1,22 @@
 import * as z from 'zod';
 import { section, strings } from './lenient.ts';
-import { reviewerSettings } from './reviewer.ts';
+import { reviewerConfig, reviewStandards } from './reviewer.ts';
+import { runSettings } from './run.ts';
+import { repositoryScenarios } from './scenario.ts';
 
 export const config = z.strictObject({
   schema: z.literal(1).default(1),
-  reviewer: z.preprocess(
-    (value) => (typeof value === 'string' ? { name: value } : value),
-    section(reviewerSettings.partial().shape),
-  ),
+  /** The branch that work is merged into. */
+  base: z.string().min(1).optional(),
+  reviewer: reviewerConfig,
+  review: reviewStandards,
+  plan: section({ ticks: z.boolean().default(true) }),
+  run: runSettings,
   max_rounds: z.int().positive().default(25),
   /** Minutes that an agent may say it is waiting before its stops are checked again. */
   max_wait: z.number().positive().default(120),
   on_halt: z.string().optional(),
+  on_complete: z.string().optional(),
   push: section({
     require: z.enum(['sessions', 'always']).default('sessions'),
     exempt: strings.default(['wip/*']),
@@ -20,6 +25,7 @@ export const config = z.strictObject({
   qa: section({
     ignore: strings.optional(),
     full_run_on: strings.optional(),
+    scenarios: repositoryScenarios,
   }),
 });
 export type Config = z.infer<typeof config>;

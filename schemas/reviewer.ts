@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { section, strings } from './lenient.ts';
 
 export const reviewerName = z.enum(['checks', 'command', 'codex', 'claude']);
 
@@ -15,3 +16,16 @@ export const reviewerSettings = z.object({
 });
 
 export type ReviewerSettings = z.infer<typeof reviewerSettings>;
+
+/** The config's `reviewer`: a name, or any of the settings. */
+export const reviewerConfig = z.preprocess(
+  (value) => (typeof value === 'string' ? { name: value } : value),
+  section(reviewerSettings.partial().shape),
+);
+
+/** The config's `review`: what every review of this repository is told and shown. */
+export const reviewStandards = section({
+  guidelines: strings.default([]),
+  exclude: strings.default([]),
+  diff: z.enum(['round', 'whole']).optional(),
+});

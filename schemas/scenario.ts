@@ -20,3 +20,12 @@ export const scenarioSpec = z.strictObject({
 export const scenario = scenarioSpec.extend({ id: z.string(), prose: z.string(), file: z.string(), line: z.int() });
 
 export type Scenario = z.infer<typeof scenario>;
+
+/** The config's `qa.scenarios`, by id: a command, or the keys of a plan's scenario. */
+export const repositoryScenarios = z.preprocess(
+  (value) => value ?? {},
+  z.record(
+    z.string(),
+    z.preprocess((value) => (typeof value === 'object' ? value : { run: value }), scenarioSpec),
+  ),
+);

@@ -17,6 +17,8 @@ export const lock = z.object({
   /** The blob that git would store, which line-ending conversion leaves the same. */
   blob: z.string().nullable(),
   tracked: z.boolean(),
+  /** Set where boxes may be ticked: the sha256 of the file with its boxes cleared. */
+  unticked: z.string().optional(),
 });
 export type Lock = z.infer<typeof lock>;
 
@@ -120,6 +122,10 @@ export const sessionHeader = z.object({
   started_at: z.string(),
   /** Null on a detached HEAD. */
   branch: z.string().nullable(),
+  /** The branch that the work will be merged into. Null where none was found, or the base is fixed. */
+  target: z.string().nullable().default(null),
+  /** Whether `--base` named a commit, which the base then stays at. */
+  fixed_base: z.boolean().default(false),
   base: z.string(),
   start_head: z.string(),
   head: z.string(),

@@ -141,6 +141,8 @@ async function prepare(repo: Repo, options: StartOptions): Promise<{ session: Se
     finalize: options.finalize,
     owner: options.owner,
     branch,
+    target: null,
+    fixed_base: false,
     base,
     head,
     plan,
