@@ -43,3 +43,8 @@ export function withReviewerFlags(command: Command): Command {
 export function reviewerChoice({ reviewer, reviewerCommand, model, effort, timeout }: ReviewerFlags): ReviewerChoice {
   return { name: reviewer, command: reviewerCommand, model, effort, timeout };
 }
+
+/** What follows a command's `--help`. */
+export function example(...commands: string[]): string {
+  return `\nExample${commands.length > 1 ? 's' : ''}:\n${commands.map((command) => `  ${command}`).join('\n')}`;
+}
