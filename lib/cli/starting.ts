@@ -1,0 +1,89 @@
+import { type Command, Option } from 'commander';
+import { type Mode, mode, type Scope, type Session, scope } from '../../schemas/session.ts';
+import { cancelling } from '../audit/humanize-lock.ts';
+import { liveHumanize } from '../audit/humanize-state.ts';
+import { areGatesLive } from '../gates/install.ts';
+import type { Repo } from '../git/repo.ts';
+import { callingAgent } from '../hosts/agent.ts';
+import { lockOn } from '../loop/plan/locks.ts';
+import { oneLine } from '../loop/text/printable.ts';
+import { listed } from '../loop/text/wording.ts';
+import { cliCommand } from '../process/installation.ts';
+import { start } from '../session/start.ts';
+import { insideRepository } from '../store/files.ts';
+import { type ReviewerFlags, reviewerChoice, someText, wholeNumber, withReviewerFlags } from './options.ts';
+import { type Printing, warn } from './output.ts';
+
+export interface StartFlags extends Printing, ReviewerFlags {
+  mode: Mode;
+  scope: Scope;
+  from?: string;
+  reason?: string;
+  base?: string;
+  lock?: string[];
+  maxRounds?: number;
+  finalize: boolean;
+}
+
+async function announce(repo: Repo, session: Session, sourceNotes: string[]): Promise<string> {
+  const { id, mode, reviewer, plan, locks } = session;
+  const source = session['re-acceptance']?.source_session;
+  const humanize = liveHumanize(repo.root);
+  const untracked = session.untracked_at_start.filter((path) => !lockOn(path, locks));
+  const commands = plan.scenarios.filter(({ run }) => run).map((scenario) => `${scenario.id}: ${scenario.run}`);
+  const notes = [
+    `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
+    source && `It goes on from session ${source}.`,
+    ...sourceNotes,
+    humanize && `A Humanize session is still live, and its hooks act too. End it with: ${cancelling(humanize)}`,
+    untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,
+    !(await areGatesLive(repo)) && `The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`,
+    commands.length > 0 && "Each review first runs these commands, outside any agent's sandbox:",
+  ];
+  const lines = [
+    ...notes.flatMap((note) => (note ? oneLine(note) : [])),
+    ...commands.map((command) => `  ${oneLine(command)}`),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+/** The flags that `start` and `run` share. */
+export function withStartFlags(command: Command): Command {
+  return withReviewerFlags(
+    command
+      .addOption(new Option('--mode <mode>', 'the kind of session').choices(mode.options).default('implementation'))
+      .option('--from <id or dir>', "the session to go on from, ours or Humanize's", someText)
+      .addOption(new Option('--scope <scope>', 'how much is verified again').choices(scope.options).default('full'))
+      .option('--reason <text>', 'why a new session is needed', someText)
+      .option('--base <rev>', 'the branch that the work will be merged into, or a fixed commit', someText)
+      .option('--lock <path...>', 'more files or folders to lock')
+      .option('--max-rounds <n>', 'the progress budget', wholeNumber)
+      .option('--no-finalize', 'end at acceptance'),
+  );
+}
+
+export interface Opened {
+  session: Session;
+  /** What the operator should know of it, as lines of text. */
+  announcement: string;
+}
+
+/** Opens a session as the flags say. `plan` and the flags' paths are from `cwd`. */
+export async function openSession(repo: Repo, cwd: string, plan: string, flags: StartFlags): Promise<Opened> {
+  const humanize = flags.from && (await (await import('../audit/source.ts')).humanizeSource(repo, cwd, flags.from));
+  const session = await start(repo, {
+    ...flags,
+    from: humanize ? humanize.source : flags.from,
+    plan: insideRepository(repo.root, cwd, plan),
+    locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
+    reviewer: reviewerChoice(flags),
+    owner: callingAgent(),
+  });
+  return { session, announcement: await announce(repo, session, humanize ? humanize.notes : []) };
+}
+
+/** With `--json`, stdout is kept for the JSON. */
+export function printAnnouncement({ announcement }: Opened, { json }: Printing): void {
+  if (json) warn(announcement);
+  else process.stdout.write(`${announcement}\n`);
+}
