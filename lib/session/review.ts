@@ -17,7 +17,12 @@ const CALLS_PER_STOP = 2;
 const UNANSWERED_CALLS = 3;
 
 export type OnProgress = (activity: string) => void;
-type Ready = Extract<Inspection, { action: 'review' }>;
+export type Ready = Extract<Inspection, { action: 'review' }>;
+
+/** How whoever asked for the stop follows the review. */
+export interface ReviewOptions {
+  onProgress?: OnProgress;
+}
 
 export type Obtained =
   | ({ kind: 'review'; litter: string[] } & Reviewed)
@@ -65,8 +70,13 @@ function sum(total: Usage | null, more: Usage | undefined): Usage | null {
 }
 
 /** Step 5 of a stop: re-checks the scenarios and gets a review that can be used, or the reason why there is none. */
-export async function obtainReview(turn: Turn, ready: Ready, onProgress?: OnProgress): Promise<Obtained> {
+export async function obtainReview(
+  turn: Turn,
+  ready: Ready,
+  options: ReviewOptions | OnProgress = {},
+): Promise<Obtained> {
   const { repo } = turn;
+  const onProgress = typeof options === 'function' ? options : options.onProgress;
   if (turn.session.calls_unanswered >= UNANSWERED_CALLS) {
     const cause = `${UNANSWERED_CALLS} calls were cut short. If the agent's hook times out first, run init --host again or lower --timeout.`;
     return { kind: 'interrupted', cause };

@@ -44,3 +44,13 @@ export async function lessonFile(repo: Repo, session: Session, { summary, head }
     return {};
   }
 }
+
+/** A round's decision, with the lesson of that round among its files. */
+export async function withLesson(
+  repo: Repo,
+  before: Session,
+  submission: Submission,
+  { session, files }: { session: Session; files?: Files },
+): Promise<{ session: Session; files: Files }> {
+  return { session, files: { ...files, ...(await lessonFile(repo, before, submission)) } };
+}
