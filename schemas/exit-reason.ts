@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { exitReason } from './session.ts';
+import { exitReason, trigger } from './session.ts';
 
 export const resolution = z.enum(['none', 'cancel-amend-restart', 'decide-and-resume', 'resume', 'restart']);
 export type Resolution = z.infer<typeof resolution>;
@@ -9,7 +9,7 @@ export const exitReasonFile = z.object({
   schema: z.literal(1),
   session: z.string(),
   reason: exitReason,
-  trigger: z.string(),
+  trigger,
   resolution,
   artifacts: z.array(z.string()),
   findings: z.array(z.string()),

@@ -5,8 +5,8 @@ export const reviewerName = z.enum(['checks', 'command', 'codex', 'claude']);
 
 export type ReviewerName = z.infer<typeof reviewerName>;
 
-/** A reviewer with every choice made. */
-export const reviewerSettings = z.object({
+/** One reviewer, with every choice made. */
+const oneReviewer = z.object({
   name: reviewerName,
   command: z.string().min(1).optional(),
   model: z.string().min(1).optional(),
@@ -15,13 +15,36 @@ export const reviewerSettings = z.object({
   timeout: z.number().positive(),
 });
 
+export const reviewerSettings = oneReviewer.extend({
+  /** Answers when this one cannot. */
+  fallback: oneReviewer.optional(),
+  /** Reads the whole change afresh before it is accepted. */
+  confirm: oneReviewer.optional(),
+});
+
 export type ReviewerSettings = z.infer<typeof reviewerSettings>;
 
-/** The config's `reviewer`: a name, or any of the settings. */
-export const reviewerConfig = z.preprocess(
-  (value) => (typeof value === 'string' ? { name: value } : value),
-  section(reviewerSettings.partial().shape),
-);
+/** Whose answer a round was judged by. */
+export const reviewedBy = z.object({
+  role: z.enum(['first', 'fallback', 'confirm']),
+  name: reviewerName,
+  model: z.string().nullable(),
+});
+export type ReviewedBy = z.infer<typeof reviewedBy>;
+
+/** A name, or any of these settings. */
+function choiceOf<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.preprocess((value) => (typeof value === 'string' ? { name: value } : value), section(shape));
+}
+
+const choices = oneReviewer.partial().shape;
+
+/** The config's `reviewer`. */
+export const reviewerConfig = choiceOf({
+  ...choices,
+  fallback: choiceOf(choices).optional(),
+  confirm: choiceOf(choices).optional(),
+});
 
 /** The config's `review`: what every review of this repository is told and shown. */
 export const reviewStandards = section({

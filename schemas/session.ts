@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { config } from './config.ts';
 import { plan } from './plan.ts';
 import { criterionStatus, locus, raisedFinding, readings, ruling, usage } from './review.ts';
-import { reviewerSettings } from './reviewer.ts';
+import { reviewedBy, reviewerSettings } from './reviewer.ts';
 
 export const mode = z.enum(['implementation', 're-acceptance', 'attestation']);
 export type Mode = z.infer<typeof mode>;
@@ -74,7 +74,9 @@ export const roundRecord = z.object({
   parked: z.array(z.string()),
   rulings: z.record(z.string(), ruling),
   scenarios: z.object({ live: z.int(), carried: z.int(), failing: z.int() }),
+  /** Every reviewer call since the round before, whether or not its answer could be used. */
   usage: usage.nullable(),
+  reviewers: z.array(reviewedBy).default([]),
 });
 export type RoundRecord = z.infer<typeof roundRecord>;
 
@@ -90,9 +92,49 @@ export const exitReason = z.enum([
 ]);
 export type ExitReason = z.infer<typeof exitReason>;
 
+/** The rule that ended a session. Sessions store these, so one is never renamed or taken out. */
+export const trigger = z.enum([
+  // complete
+  'accepted',
+  // impasse
+  'blocked-by-invariant',
+  'locus',
+  'external-gate',
+  'semantic-stall',
+  'discovery-budget',
+  // stalled
+  'stalled-rounds',
+  'failed-fixes',
+  'idle-reviews',
+  'oscillation',
+  'bounces',
+  'agent-failed',
+  'agent-silent',
+  'agent-login',
+  'agent-rate-limit',
+  // budget-exhausted
+  'progress-budget',
+  'time',
+  'tokens',
+  'cost',
+  // reviewer-unavailable
+  'outage',
+  'rate-limit',
+  'invalid-answer',
+  'could-not-review',
+  'interrupted',
+  'content-changed',
+  // rejected
+  'review',
+  // paused, cancelled
+  'operator',
+  'state-corrupt',
+]);
+export type Trigger = z.infer<typeof trigger>;
+
 export const exit = z.object({
   reason: exitReason,
-  trigger: z.string(),
+  trigger,
   findings: z.array(z.string()),
   /** The cause in someone else's words: a reviewer's stderr, the blocked block, the last bounce. */
   detail: z.string(),
@@ -163,6 +205,8 @@ export const sessionLedger = z.object({
     .nullable(),
   /** Reviewer calls since the last usable answer. */
   calls_unanswered: z.int(),
+  /** What reviewer calls have cost since the last round was recorded. */
+  unrecorded_usage: usage.nullish(),
   bounces: z.object({ in_a_row: z.int(), unchanged: z.int(), fingerprint: z.string(), nudged: z.boolean() }),
   stalled_rounds: z.int(),
   last_stop_at: z.string().nullable(),

@@ -5,7 +5,8 @@ import { Refusal } from '../loop/problem.ts';
 import { listed } from '../loop/text/wording.ts';
 import { findOnPath } from '../process/installation.ts';
 
-export type ReviewerChoice = Partial<ReviewerSettings>;
+type OneChoice = Partial<Omit<ReviewerSettings, 'fallback' | 'confirm'>>;
+export type ReviewerChoice = OneChoice & { fallback?: OneChoice; confirm?: OneChoice };
 
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
 

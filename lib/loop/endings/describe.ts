@@ -1,11 +1,11 @@
-import type { Exit, Session } from '../../../schemas/session.ts';
+import type { Exit, Session, Trigger } from '../../../schemas/session.ts';
 import { STALL_LIMITS } from '../rounds/stall.ts';
 import { counted, listed } from '../text/wording.ts';
 
 /** What happened, in a sentence. */
 export function describeExit(session: Session, { reason, trigger, findings }: Exit): string {
   const ids = listed(findings, 5);
-  const sentences: Record<string, string> = {
+  const sentences: Record<Trigger, string> = {
     accepted: `The work was accepted after ${counted(session.rounds.length, 'round')}.`,
     'blocked-by-invariant': `The implementer reports that a rule of the session blocks ${ids}, so no review was spent.`,
     locus: `All that is left (${ids}) is out of the loop's reach.`,
@@ -18,6 +18,14 @@ export function describeExit(session: Session, { reason, trigger, findings }: Ex
     'idle-reviews': `${STALL_LIMITS.idleReviews} reviews in a row left ${ids} open and met no new criterion.`,
     oscillation: `The reviews reverse each other: the work is back where it was two reviews ago, and ${ids} asks to undo that.`,
     bounces: 'The implementer kept stopping without mending what was sent back to it.',
+    'agent-failed': 'The implementer could not be run to the end of a round.',
+    'agent-silent': 'The implementer went silent, and was ended.',
+    'agent-login': 'The implementer could not log in.',
+    'agent-rate-limit': "The implementer's rate limit outlasts the time allowed for waiting.",
+    time: 'The run reached its time limit.',
+    tokens: 'The run reached its limit of tokens.',
+    cost: 'The run reached its cost limit.',
+    'rate-limit': "The reviewer's rate limit outlasts the time allowed for waiting, so no round was spent.",
     outage: 'The reviewer gave no answer, so no round was spent.',
     'invalid-answer': 'The reviewer twice gave an answer that cannot be used, so no round was spent.',
     'could-not-review': 'The reviewer says that it could not review the work, so no round was spent.',
@@ -25,6 +33,7 @@ export function describeExit(session: Session, { reason, trigger, findings }: Ex
     'content-changed': 'The content changed while it was being reviewed, so the review is void.',
     review: 'The work was reviewed as it stands, and not accepted.',
     operator: `The operator ${reason} the session in round ${session.round}.`,
+    'state-corrupt': 'The session was cancelled, because its state could not be read.',
   };
-  return sentences[trigger] ?? `The session ended as ${reason} (${trigger}).`;
+  return sentences[trigger];
 }

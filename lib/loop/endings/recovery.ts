@@ -102,7 +102,9 @@ export function recoveryOf(session: Session, exit: Exit, cli: string): Recovery 
     case 'reviewer-unavailable':
       return route('resume', [`${cli} resume`]);
     case 'budget-exhausted':
-      return route('resume', [`${cli} resume --rounds ${EXTRA_ROUNDS}`], waiveAndResume(session, cli));
+      return exit.trigger === 'progress-budget'
+        ? route('resume', [`${cli} resume --rounds ${EXTRA_ROUNDS}`], waiveAndResume(session, cli))
+        : route('resume', [`${cli} resume`]);
     case 'stalled':
     case 'impasse':
       return amends

@@ -1,5 +1,5 @@
 import type { Review, Usage } from '../../../schemas/review.ts';
-import type { Exit, Finding, Outcome, RoundRecord, ScenarioRow, Session } from '../../../schemas/session.ts';
+import type { Exit, Finding, Outcome, RoundRecord, ScenarioRow, Session, Trigger } from '../../../schemas/session.ts';
 import { blockedIds, parkBlocked } from '../findings/blocked.ts';
 import { applyRulings, fixableBlockers, isBlocker, parkedBlockers, raise } from '../findings/ledger.ts';
 import { classify, isOnGate } from '../findings/locus.ts';
@@ -100,6 +100,7 @@ function record(before: Session, after: Session, submission: Submission, facts: 
     rulings: {},
     scenarios: { live: 0, carried: 0, failing: 0 },
     usage: null,
+    reviewers: [],
     ...facts,
   };
   // The review of a finalize edit runs even at the limit, and does not go past it.
@@ -123,7 +124,7 @@ function haltAtImpasse(session: Session, exit: Pick<Exit, 'trigger'> & Partial<E
   return end({ ...session, rounds }, { reason: 'impasse', findings: idsOf(parkedBlockers(session.findings)), ...exit });
 }
 
-function impasseTrigger(session: Session): string {
+function impasseTrigger(session: Session): Trigger {
   const parked = parkedBlockers(session.findings);
   if (parked.some(({ pinned }) => pinned?.by === 'semantic-stall')) return 'semantic-stall';
   return parked.every((finding) => isOnGate(finding, session.plan.gates)) ? 'external-gate' : 'locus';
