@@ -1,5 +1,8 @@
 import { spawn } from 'node:child_process';
-import type { Readable } from 'node:stream';
+import { endFamily, type Mark, sendSignal } from './descendants.ts';
+import { piped, spooled } from './output.ts';
+
+export type Stream = 'stdout' | 'stderr';
 
 export interface RunOptions {
   cwd: string;
@@ -8,6 +11,12 @@ export interface RunOptions {
   input?: string;
   /** For a server that leaves when its input ends: the input stays open until stdout matches this. */
   openUntil?: RegExp;
+  /** Takes the output through files, not pipes: in Codex's sandbox a Node child's piped output comes back empty. */
+  spool?: boolean;
+  /** Is given piped output as it arrives. */
+  onOutput?: (chunk: Buffer, stream: Stream) => void;
+  /** Is added to the environment, and whatever still has it when the program ends is ended too. */
+  mark?: Mark;
   timeoutSeconds: number;
   signal?: AbortSignal;
 }
@@ -43,52 +52,44 @@ const REPOSITORY_VARIABLES = [
  */
 const WATCHED = `( (trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 1; kill -KILL 0) <&- >&- 2>&- & ); exec "$@" 3<&-`;
 
-const KEPT_OUTPUT_BYTES = 8 * 1024 * 1024;
 /** How long output may still arrive after the child's exit. A daemon that left the group would hold it open for ever. */
 const DRAIN_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Collects a stream, keeping its end when there is too much. */
-function collect(stream: Readable | null): () => string {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  stream?.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
-    size += chunk.length;
-    while (size > KEPT_OUTPUT_BYTES) size -= chunks.shift()?.length ?? 0;
-  });
-  return () => Buffer.concat(chunks).toString();
-}
-
-function killGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader, 'SIGKILL');
-  } catch {
-    // The group has already gone.
-  }
-}
-
-/** Runs a program to its end, and leaves none of its process group behind. Rejects only if `signal` aborts it. */
-export async function run(
-  argv: string[],
-  { cwd, env, input = '', openUntil, timeoutSeconds, signal }: RunOptions,
-): Promise<Finished> {
+/**
+ * Runs a program to its end, and leaves none of its process group behind. One that is cut short also loses the
+ * descendants that left the group. Rejects only if `signal` aborts it.
+ */
+export async function run(argv: string[], options: RunOptions): Promise<Finished> {
+  const { cwd, env, input = '', openUntil, onOutput, mark, timeoutSeconds, signal } = options;
   signal?.throwIfAborted();
   const scrubbed = Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined]));
+  const capture = options.spool ? spooled : piped;
+  const [stdout, stderr] = [capture(), capture()];
   const child = spawn('/bin/sh', ['-c', WATCHED, 'sh', ...argv], {
     cwd,
-    env: { ...process.env, ...scrubbed, ...env },
+    env: { ...process.env, ...scrubbed, ...env, ...(mark && { [mark.name]: mark.value }) },
     detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['pipe', stdout.stdio, stderr.stdio, 'pipe'],
   });
-  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  for (const [stream, { keep }] of [['stdout', stdout] as const, ['stderr', stderr] as const]) {
+    child[stream]?.on('data', (chunk: Buffer) => {
+      keep(chunk);
+      onOutput?.(chunk, stream);
+    });
+  }
   // A child may exit without reading its input.
   child.stdin?.on('error', () => {}).write(input);
-  if (openUntil) child.stdout?.on('data', () => openUntil.test(stdout()) && child.stdin?.end());
+  if (openUntil) child.stdout?.on('data', () => openUntil.test(stdout.text()) && child.stdin?.end());
   else child.stdin?.end();
 
   let timedOut = false;
-  const stop = (): void => void child.stdio[3]?.destroy();
+  let ending: Promise<void> | undefined;
+  const stop = (): void => {
+    // The descendants are listed first, while their parents still live.
+    ending ??= endFamily(child.pid ? [child.pid] : [], mark);
+    child.stdio[3]?.destroy();
+  };
   const timer = setTimeout(
     () => {
       timedOut = true;
@@ -99,19 +100,25 @@ export async function run(
   signal?.addEventListener('abort', stop);
   child.on('exit', () => {
     clearTimeout(timer);
-    killGroup(child.pid);
     setTimeout(() => {
       for (const stream of child.stdio) stream?.destroy();
     }, DRAIN_MS).unref();
+    if (ending) return;
+    if (child.pid) sendSignal(-child.pid, 'SIGKILL');
+    if (mark) ending = endFamily([], mark);
   });
-  const code = await new Promise<number | null>((resolve, reject) =>
-    child.on('close', resolve).on('error', reject),
-  ).finally(() => {
+  try {
+    const code = await new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject));
+    await ending;
+    signal?.throwIfAborted();
+    return { code, stdout: stdout.text(), stderr: stderr.text(), timedOut };
+  } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', stop);
-  });
-  signal?.throwIfAborted();
-  return { code, stdout: stdout(), stderr: stderr(), timedOut };
+    if (ending && child.pid) sendSignal(-child.pid, 'SIGKILL');
+    stdout.close();
+    stderr.close();
+  }
 }
 
 export function runShell(command: string, options: RunOptions): Promise<Finished> {

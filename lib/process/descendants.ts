@@ -1,0 +1,81 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** A variable that a program is started with. Its descendants inherit it, so it finds them when their parent is gone. */
+export interface Mark {
+  name: string;
+  value: string;
+}
+
+interface Living {
+  pid: number;
+  parent: number;
+  isMarked: boolean;
+}
+
+/** Long enough for git to remove its lock files. */
+const GRACE_MS = 1000;
+const POLL_MS = 20;
+
+function readProc(pid: string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    // It has just ended, or is another user's.
+    return '';
+  }
+}
+
+function fromProc(entry: string | undefined): Living[] {
+  return readdirSync('/proc').flatMap((pid) => {
+    const stat = /^\d+$/.test(pid) ? readProc(pid, 'stat') : '';
+    const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 2);
+    if (!parent || state === 'Z') return [];
+    const isMarked = entry !== undefined && `\0${readProc(pid, 'environ')}`.includes(`\0${entry}\0`);
+    return { pid: Number(pid), parent: Number(parent), isMarked };
+  });
+}
+
+/** With -E, the `ps` of macOS prints the environment after the command. */
+function fromPs(entry: string | undefined): Living[] {
+  const table = execFileSync('ps', ['-AEww', '-o', 'pid=,ppid=,state=,command='], { maxBuffer: 2 ** 28 });
+  return [...table.toString().matchAll(/^ *(\d+) +(\d+) +[^Z ](.*)$/gm)].map(([, pid, parent, rest]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    isMarked: entry !== undefined && `${rest} `.includes(` ${entry} `),
+  }));
+}
+
+/** Those of `roots` that live, the processes with the mark, and all that descend from either. Never this process. */
+export function family(roots: number[], mark?: Mark): number[] {
+  const entry = mark && `${mark.name}=${mark.value}`;
+  const living = (process.platform === 'linux' ? fromProc(entry) : fromPs(entry)).filter(
+    ({ pid }) => pid !== process.pid,
+  );
+  const found = new Set(living.filter(({ pid, isMarked }) => isMarked || roots.includes(pid)).map(({ pid }) => pid));
+  // A set's iterator also visits what is added meanwhile.
+  for (const member of found) for (const { pid, parent } of living) if (parent === member) found.add(pid);
+  return [...found];
+}
+
+/** A negative id names a process group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has already gone.
+  }
+}
+
+/** Asks a family to end, and kills what is left of it after a moment. */
+export async function endFamily(roots: number[], mark?: Mark): Promise<void> {
+  let left = family(roots, mark);
+  for (const pid of left) sendSignal(pid, 'SIGTERM');
+  const killAt = Date.now() + GRACE_MS;
+  while (left.length > 0 && Date.now() < killAt + GRACE_MS) {
+    await sleep(POLL_MS);
+    left = family(left, mark);
+    if (Date.now() >= killAt) for (const pid of left) sendSignal(pid, 'SIGKILL');
+  }
+}
