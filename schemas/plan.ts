@@ -1,7 +1,14 @@
 import * as z from 'zod';
 import { scenario } from './scenario.ts';
 
-export const criterion = z.object({ id: z.string(), text: z.string() });
+export const criterion = z.object({
+  id: z.string(),
+  text: z.string(),
+  /** Null where the session did not record it. */
+  line: z.int().nullable().default(null),
+  /** Null at the top level. A sub-criterion's id is its parent's, a dot and a number. */
+  parent: z.string().nullable().default(null),
+});
 export type Criterion = z.infer<typeof criterion>;
 
 /** A criterion that only someone outside the loop can meet. */
@@ -12,6 +19,8 @@ export const plan = z.object({
   path: z.string(),
   sha256: z.string(),
   title: z.string(),
+  /** The criteria's shape, where recorded: `whole` where none were found, and `goal` where none were sought. */
+  format: z.string().optional(),
   criteria: z.array(criterion),
   gates: z.array(gate),
   scenarios: z.array(scenario),

@@ -84,3 +84,16 @@ export function parseYaml<Value>(text: string, schema: z.ZodType<Value>, origin:
   }
   return validate(value, schema, origin, (issue) => lineAt(offsetOf(document, issue)));
 }
+
+/** The line of a nested key, or of as much of its path as the text has. */
+export function lineOfKey(text: string, path: string[]): number {
+  const lineCounter = new LineCounter();
+  let node: unknown = parseDocument(text, { lineCounter, logLevel: 'silent' }).contents;
+  let offset = 0;
+  for (const name of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === name) : undefined;
+    if (isNode(pair?.key)) offset = pair.key.range?.[0] ?? offset;
+    node = pair?.value;
+  }
+  return lineCounter.linePos(offset).line;
+}

@@ -1,16 +1,86 @@
+import { rmSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { Config } from '../../schemas/config.ts';
 import type { Plan } from '../../schemas/plan.ts';
-import { sidecarOf } from '../authored/locations.ts';
-import { parsePlan } from '../authored/plan/parse.ts';
+import { CONFIG_FILE, COPIES_DIR, GOAL_FILE, sidecarOf } from '../authored/locations.ts';
+import { parseGoal, parsePlan } from '../authored/plan/parse.ts';
+import { withStandards } from '../authored/plan/standards.ts';
 import { sha256 } from '../git/content.ts';
-import { Refusal } from '../loop/problem.ts';
-import { readAuthored, readBytes } from './files.ts';
+import { problemsOf, Refusal } from '../loop/problem.ts';
+import { short } from '../loop/text/wording.ts';
+import { readConfig } from './config.ts';
+import { insideRepository, readAuthored, readBytes, readStandardInput, write } from './files.ts';
 
-/** Reads a plan, and its sidecar of scenarios if it has one. */
-export function readPlan(root: string, path: string): Plan {
+const STANDARD_INPUT = 'standard input';
+
+/** A plan that is no file of the repository. A session works on a copy of it. */
+export interface OutsidePlan {
+  /** Where the copy goes. It is the same each time, so that a restart finds the earlier session. */
+  path: string;
+  /** What to call it in a message. */
+  origin: string;
+  text: string;
+  sidecar: string | null;
+}
+
+/** A path from the repository root, or the text itself. */
+export type GivenPlan = string | OutsidePlan;
+
+function textAt(root: string, path: string): string {
   const text = readAuthored(root, path);
-  if (text === null) {
-    const fix = 'Give the path of a markdown plan, from the current folder.';
-    throw new Refusal({ code: 'plan-missing', file: path, message: 'There is no such plan file.', fix });
+  if (text !== null) return text;
+  const fix = 'Give the path of a markdown plan, from the current folder.';
+  throw new Refusal({ code: 'plan-missing', file: path, message: 'There is no such plan file.', fix });
+}
+
+function standardsFor(root: string, plan: Plan, config: Config): Plan {
+  return withStandards(plan, config, readBytes(root, CONFIG_FILE)?.toString() ?? '');
+}
+
+function parse(path: string, { origin, text, sidecar }: Omit<OutsidePlan, 'path'>): Omit<Plan, 'sha256'> {
+  return { ...(path === GOAL_FILE ? parseGoal(text, origin) : parsePlan(text, origin, sidecar)), path };
+}
+
+/** Reads a plan with its scenarios: the repository's, its own, and its sidecar's. It writes nothing. */
+export function readPlan(root: string, given: GivenPlan, config: Config = readConfig(root)): Plan {
+  if (typeof given !== 'string') {
+    return standardsFor(root, { ...parse(given.path, given), sha256: sha256(given.text) }, config);
   }
-  return { ...parsePlan(text, path, readAuthored(root, sidecarOf(path))), sha256: sha256(readBytes(root, path) ?? '') };
+  const plan = parse(given, {
+    origin: given,
+    text: textAt(root, given),
+    sidecar: readAuthored(root, sidecarOf(given)),
+  });
+  return standardsFor(root, { ...plan, sha256: sha256(readBytes(root, given) ?? '') }, config);
+}
+
+/** Reads the plan of a new session, copying it in first if it is from outside. No session may be open. */
+export function takePlan(root: string, given: GivenPlan, config: Config): Plan {
+  const plan = readPlan(root, given, config);
+  if (typeof given === 'string') return plan;
+  write(root, given.path, given.text);
+  if (given.sidecar === null) rmSync(join(root, sidecarOf(given.path)), { force: true });
+  else write(root, sidecarOf(given.path), given.sidecar);
+  return readPlan(root, given.path, config);
+}
+
+/** Stands in for a plan where there is none. Its one criterion is `PLAN`, which the repository's scenarios cover. */
+export function goalPlan(goal: string): OutsidePlan {
+  return { path: GOAL_FILE, origin: GOAL_FILE, text: `${goal.trim()}\n`, sidecar: null };
+}
+
+/** The plan that the user named on the command line: a path, inside the repository or not, or `-`. */
+export async function givenPlan(root: string, cwd: string, typed: string): Promise<GivenPlan> {
+  if (typed === '-') {
+    const text = await readStandardInput(STANDARD_INPUT);
+    return { path: `${COPIES_DIR}/stdin.md`, origin: STANDARD_INPUT, text, sidecar: null };
+  }
+  try {
+    return insideRepository(root, cwd, typed);
+  } catch (error) {
+    problemsOf(error);
+    const origin = resolve(cwd, typed);
+    const path = `${COPIES_DIR}/${short(sha256(origin))}/${basename(origin)}`;
+    return { path, origin, text: textAt(root, origin), sidecar: readAuthored(root, sidecarOf(origin)) };
+  }
 }

@@ -41,11 +41,11 @@ export function criteriaIn(blocks: Block[]): Criterion[] {
       const isItem = block.kind !== 'paragraph' && (listed || block.kind === 'heading' || lead.id.startsWith('AC'));
       const known = found.get(lead.id);
       if ((labelled || isItem) && (!known || (listed && !known.listed))) {
-        found.set(lead.id, { id: lead.id, text: oneLine(lead.rest, 500), listed });
+        found.set(lead.id, { id: lead.id, text: oneLine(lead.rest, 500), line: block.line, parent: null, listed });
       }
     }
   }
-  return [...found.values()].map(({ id, text }) => ({ id, text }));
+  return [...found.values()].map(({ listed: _, ...criterion }) => criterion);
 }
 
 function gatesIn(blocks: Block[], criteria: string[], file: string): Gate[] {
@@ -91,13 +91,27 @@ export function parsePlan(text: string, path: string, sidecar: string | null = n
     ...drafts.flatMap(({ heading, body }) => [heading, ...body]),
   ]);
   const named = criteriaIn(blocks.filter((block) => !elsewhere.has(block)));
-  const criteria = named.length > 0 ? named : [{ id: WHOLE_PLAN, text: title }];
+  const criteria = named.length > 0 ? named : [{ id: WHOLE_PLAN, text: title, line: 1, parent: null }];
   const beside = sidecar === null ? [] : draftsIn(parseBlocks(sidecar, sidecarOf(path)), sidecarOf(path));
   return {
     path,
     title,
+    format: named.length > 0 ? 'ids' : 'whole',
     criteria,
     gates: gatesIn(section('External Gates'), idsOf(criteria), path),
     scenarios: toScenarios([...drafts, ...beside], criteria),
   };
+}
+
+/** A goal is free text, often from commit messages, so nothing in it is taken for a criterion or a command to run. */
+export function parseGoal(text: string, path: string): Omit<Plan, 'sha256'> {
+  const title = oneLine(
+    text
+      .trim()
+      .split('\n')[0]
+      ?.replace(/^[#\s]+/, '') ?? '',
+    200,
+  );
+  const criteria = [{ id: WHOLE_PLAN, text: title, line: 1, parent: null }];
+  return { path, title, format: 'goal', criteria, gates: [], scenarios: [] };
 }

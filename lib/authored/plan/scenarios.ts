@@ -1,11 +1,11 @@
 import type { Criterion } from '../../../schemas/plan.ts';
 import { type Scenario, scenarioSpec } from '../../../schemas/scenario.ts';
-import { idsOf } from '../../loop/lists.ts';
-import { canonicalId, idsIn } from '../../loop/plan/criteria.ts';
+import { idsOf, unique } from '../../loop/lists.ts';
+import { criteriaListed, WHOLE_PLAN } from '../../loop/plan/criteria.ts';
 import { type Problem, problemsOf, Refusal } from '../../loop/problem.ts';
 import { listed } from '../../loop/text/wording.ts';
 import { type Block, BOLD_HEADING, isProse, isYamlFence } from '../../markdown/blocks.ts';
-import { parseYaml } from '../data.ts';
+import { lineOfKey, parseYaml } from '../data.ts';
 
 export interface Draft {
   file: string;
@@ -43,33 +43,44 @@ function isOutside(path: string): boolean {
   return path.startsWith('/') || path.split('/').includes('..');
 }
 
-function toScenario({ file, heading, body }: Draft, criteria: string[]): Scenario {
+/** Spells what a scenario covers as the plan does, and keeps its paths inside the repository. */
+export function fitted(scenario: Scenario, criteria: Criterion[], line = scenario.line): Scenario {
+  const refuse = (code: string, message: string, fix: string): Refusal =>
+    new Refusal({ code, file: scenario.file, line, message: `Scenario ${scenario.id} ${message}`, fix });
+  const covers = scenario.covers.flatMap((name) => {
+    const ids = criteriaListed(name, criteria);
+    if (ids) return ids;
+    const fix = `Name any of: ${listed(unique([...idsOf(criteria), WHOLE_PLAN]), 30)}.`;
+    throw refuse('covers-unknown', `covers ${name}, which the plan does not have.`, fix);
+  });
+  const outside = [...scenario.entries, ...scenario.surfaces, scenario.each ?? ''].find(isOutside);
+  if (outside) {
+    const message = `names ${outside}, which leads outside the repository.`;
+    throw refuse('outside-repository', message, 'Give paths from the repository root.');
+  }
+  return { ...scenario, covers };
+}
+
+function toScenario({ file, heading, body }: Draft, criteria: Criterion[]): Scenario {
   const id = heading.text.trim();
   const [fence, extra] = body.filter(isYamlFence);
-  const refuse = (code: string, line: number, message: string, fix: string): Refusal =>
-    new Refusal({ code, file, line, message: `Scenario ${id} ${message}`, fix });
   if (!fence || extra) {
-    const fix = 'Give it exactly one fence that opens with ```yaml and holds `covers:` and `run:`.';
-    throw refuse('scenario-invalid', heading.line, `has ${fence ? 'more than one' : 'no'} yaml fence.`, fix);
+    throw new Refusal({
+      code: 'scenario-invalid',
+      file,
+      line: heading.line,
+      message: `Scenario ${id} has ${fence ? 'more than one' : 'no'} yaml fence.`,
+      fix: 'Give it exactly one fence that opens with ```yaml and holds `covers:` and `run:`.',
+    });
   }
   const fix = `Correct that line. The keys are ${Object.keys(scenarioSpec.shape).join(', ')}, in lower case.`;
   const spec = parseYaml(fence.text, scenarioSpec, { file, line: fence.line + 1, code: 'scenario-invalid', fix });
-  const covers = spec.covers.flatMap((name) => (idsIn(name).length > 0 ? idsIn(name) : canonicalId(name)));
-  const unknown = covers.filter((name) => !criteria.includes(name));
-  if (unknown.length > 0) {
-    const message = `covers ${listed(unknown)}, which the plan does not have.`;
-    throw refuse('covers-unknown', fence.line + 1, message, `Name any of: ${listed(criteria, 30)}.`);
-  }
-  const outside = [...spec.entries, ...spec.surfaces, spec.each ?? ''].find(isOutside);
-  if (outside) {
-    const message = `names ${outside}, which leads outside the repository.`;
-    throw refuse('outside-repository', fence.line + 1, message, 'Give paths from the repository root.');
-  }
   const prose = body
     .filter(isProse)
     .map(({ text }) => text)
     .join('\n');
-  return { id, ...spec, covers, prose, file, line: heading.line };
+  const line = fence.line + lineOfKey(fence.text, ['covers']);
+  return fitted({ id, ...spec, prose, file, line: heading.line }, criteria, line);
 }
 
 /** Reads every scenario, and refuses with all of their problems at once. */
@@ -78,7 +89,7 @@ export function toScenarios(drafts: Draft[], criteria: Criterion[]): Scenario[] 
   const scenarios = new Map<string, Scenario>();
   for (const draft of drafts) {
     try {
-      const scenario = toScenario(draft, idsOf(criteria));
+      const scenario = toScenario(draft, criteria);
       const twin = scenarios.get(scenario.id);
       if (twin) {
         const message = `Scenario ${scenario.id} is already defined at ${twin.file}:${twin.line}.`;

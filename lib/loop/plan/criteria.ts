@@ -1,9 +1,9 @@
 import type { Criterion, Plan } from '../../../schemas/plan.ts';
 import type { Scenario } from '../../../schemas/scenario.ts';
 import type { ScenarioRow, Session } from '../../../schemas/session.ts';
-import { unique } from '../lists.ts';
+import { idsOf, unique } from '../lists.ts';
 
-/** The one criterion of a plan that names none. */
+/** The name of the whole plan, and the one criterion of a plan that lists none. */
 export const WHOLE_PLAN = 'PLAN';
 
 const ID = /(?<![A-Za-z0-9])(?:(AC|F)[-‐‑–_ ]?|(R))(\d+(?:\.\d+)*)(?![A-Za-z0-9])/gi;
@@ -31,9 +31,42 @@ export function canonicalId(name: string): string {
   return name.trim().toUpperCase() === WHOLE_PLAN ? WHOLE_PLAN : name.trim();
 }
 
-/** Whether `id` is `ancestor` or one of its sub-criteria. */
+/** Letters and a number, as in `AC-1.2`, `R4a`, `fr 001` or `NFR-SEC-2`. */
+const ANY_ID =
+  /(?<![A-Za-z0-9])[A-Za-z]+\d*(?:[-‐‑–_][A-Za-z]+\d*)*[-‐‑–_ ]?\d+(?:[.-]\d+(?![\dA-Za-z]))*[A-Za-z]?(?![A-Za-z0-9])/g;
+
+/** What every spelling of an id shares: `fr1` and `FR-001` have one key. */
+export function keyOf(id: string): string {
+  const parts =
+    id
+      .normalize('NFKC')
+      .toUpperCase()
+      .match(/\p{L}+|\d+/gu) ?? [];
+  return parts.map((part) => part.replace(/^0+(?=\d)/, '')).join(' ');
+}
+
+/** The criterion that a name stands for, spelt as the plan spells it. `PLAN` is valid in every plan. */
+export function criterionNamed(name: string, criteria: { id: string }[]): string | null {
+  const [ids, key] = [[...idsOf(criteria), WHOLE_PLAN], keyOf(name)];
+  return ids.includes(name) ? name : (ids.find((id) => keyOf(id) === key) ?? null);
+}
+
+/** The plan's criteria that a text mentions by id. */
+export function criteriaMentioned(text: string, criteria: { id: string }[]): string[] {
+  const names = [...(text.normalize('NFKC').match(ANY_ID) ?? []), ...idsIn(text)];
+  return unique(names.flatMap((name) => criterionNamed(name, criteria) ?? []));
+}
+
+/** The criteria in a list of names, such as `AC-1, ac2`. Null unless the plan has every one of them. */
+export function criteriaListed(text: string, criteria: { id: string }[]): string[] | null {
+  const names = criterionNamed(text, criteria) ? [text] : (text.normalize('NFKC').match(ANY_ID) ?? [text]);
+  const ids = names.flatMap((name) => criterionNamed(name, criteria) ?? []);
+  return ids.length === names.length ? ids : null;
+}
+
+/** Whether `id` is `ancestor` or one of its sub-criteria. Every criterion is within the whole plan. */
 export function isWithin(id: string, ancestor: string): boolean {
-  return id === ancestor || id.startsWith(`${ancestor}.`);
+  return id === ancestor || ancestor === WHOLE_PLAN || id.startsWith(`${ancestor}.`);
 }
 
 export function areRelated(one: string, other: string): boolean {

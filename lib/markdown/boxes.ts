@@ -1,0 +1,48 @@
+/** Checkboxes are found a line at a time, without remark: the guard asks on every edit of a plan. */
+
+/** Quote marks, bullets and item numbers. */
+const CONTAINERS = String.raw`(?:\s*(?:>|(?:[-+*]|\d{1,9}[.)])(?=\s))){0,100}\s*`;
+const FENCE = new RegExp(`^(${CONTAINERS})(\`{3,}(?=[^\`]*$)|~{3,})(.*)`);
+const LIST_ITEM = /^[\s>]*(?:[-+*]|\d{1,9}[.)])\s/;
+/** A box opens an item, a heading or a line, or fills a table cell. `[x](url)` and `list[x]` are text. */
+const OPENING_BOX = new RegExp(String.raw`^(${CONTAINERS}(?:#{1,6}\s+)?(?:\*\*)?)(\[[ xX]\])(?![(:])`);
+const CELL_BOX = /(\|\s*)(\[[ xX]\])(?=\s*(?:\||$))/g;
+
+/** Says of each line in turn whether it is code, fenced or indented. */
+function codeTracker(): (line: string) => boolean {
+  let fence: { mark: string; indent: number } | undefined;
+  let [inList, inParagraph] = [false, false];
+  return (line) => {
+    const [, before = '', mark = '', info = ''] = FENCE.exec(line) ?? [];
+    if (fence) {
+      const isBare = info.trim() === '' && /^[\s>]*$/.test(before) && before.length < fence.indent + 4;
+      if (isBare && mark.startsWith(fence.mark)) fence = undefined;
+      return true;
+    }
+    if (!inList && !inParagraph && /^(?: {4}|\t)/.test(line)) return true;
+    if (mark) fence = { mark, indent: before.length };
+    inList = LIST_ITEM.test(line) || (inList && (inParagraph || !/^\S/.test(line)));
+    inParagraph = !mark && /^\s*[^\s#]/.test(line);
+    return mark !== '';
+  };
+}
+
+/** Rewrites each checkbox outside code, and nothing else. `line` is the box's line with its boxes cleared. */
+export function mapBoxes(text: string, rewrite: (box: string, line: string) => string): string {
+  const isCode = codeTracker();
+  const rewriteLine = (line: string): string => {
+    if (isCode(line)) return line;
+    const boxes = line.trimStart().startsWith('|') ? CELL_BOX : OPENING_BOX;
+    const cleared = line.replace(boxes, '$1[ ]');
+    return line.replace(boxes, (_, before, box) => before + rewrite(box, cleared));
+  };
+  return text.replace(/^.*$/gm, rewriteLine);
+}
+
+export function clearBoxes(text: string): string {
+  return mapBoxes(text, () => '[ ]');
+}
+
+export function hasBoxes(text: string): boolean {
+  return mapBoxes(text, () => '') !== text;
+}
