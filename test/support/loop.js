@@ -1,8 +1,11 @@
 // Plays the implementer and the reviewer of a session, through the built CLI.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { createWorld } from './world.js';
+import { readPointer } from '../../lib/store/pointer.ts';
+import { prepare } from './prepared.js';
+import { emptyWorld, furnish } from './world.js';
 
 export const PLAN = `# Cart
 
@@ -12,10 +15,14 @@ export const PLAN = `# Cart
 - AC-2: Discounts apply.
 `;
 
-/** A world that is removed when the test ends. */
-export function scratch(options) {
-  const world = createWorld(options);
+/** A world that is removed when the test ends. It takes the options of `createWorld`; `init` installs the gates. */
+export function scratch({ init = false, ...options } = {}) {
+  const world = emptyWorld(options.name);
   onTestFinished(world.remove);
+  prepare(world, { init, ...options }, () => {
+    furnish(world, options);
+    if (init) world.cli('init');
+  });
   return world;
 }
 
@@ -50,6 +57,12 @@ export function blockedBlock(ids, invariant = 'plan-byte-lock', resolution = 'ca
   return `## Blocked By Invariant\n- Invariant: ${invariant}\n- Findings blocked: ${ids}\n- Canonical resolution: ${resolution}\n`;
 }
 
+/** The open session's folder is read from its pointer, which spares starting the CLI. */
+function sessionDir(place) {
+  const { id } = readPointer(place.root);
+  return id ? `.rlcr/sessions/${id}` : place.status().dir;
+}
+
 const verbs = {
   status() {
     return this.json('status');
@@ -57,7 +70,7 @@ const verbs = {
 
   /** A file of the current session. */
   file(name) {
-    return `${this.status().dir}/${name}`;
+    return `${sessionDir(this)}/${name}`;
   },
 
   exitReason() {
@@ -87,7 +100,8 @@ const verbs = {
 
   /** Fills in the round's scaffolds. Findings are claimed fixed unless `claims` says otherwise. */
   fill({ claims = {}, extra = '' } = {}) {
-    const { dir, round } = this.status();
+    const dir = sessionDir(this);
+    const round = Math.max(...readdirSync(this.path(dir)).map((name) => /^round-(\d+)-prompt/.exec(name)?.[1] ?? 0));
     const filled = (kind) =>
       this.read(`${dir}/round-${round}-${kind}.md`)
         .replace(/^- (F-\d+): <!-- fill.*$/gm, (_, id) => `- ${id}: ${claims[id] ?? 'fixed: done'}`)
@@ -147,10 +161,10 @@ export function project({
   init = true,
   ...options
 } = {}) {
-  const world = scratch({ files: { 'README.md': '# Shop\n', ...(tracked && { [plan]: text }), ...files }, ...options });
+  const committed = { 'README.md': '# Shop\n', ...(tracked && { [plan]: text }), ...files };
+  const world = scratch({ files: committed, init, ...options });
   Object.assign(world, verbs, { plan });
   if (!tracked) world.write({ [plan]: text });
-  if (init) world.cli('init');
   if (branch !== 'main') world.git('switch', '-q', '-c', branch);
   world.reviewer(answer());
   return world;

@@ -11,8 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { locate, STANDARD_PATH } from './programs.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(PROJECT, 'dist/cli.js');
@@ -112,32 +113,43 @@ export class Place {
   }
 }
 
-/** `files` are committed on main and pushed. `rlcr-check` on PATH is this checkout's build, unless `linked` is false. */
-export function createWorld({
-  files = { 'README.md': '# Scratch\n' },
-  linked = true,
-  objectFormat = 'sha1',
-  name = 'repo',
-} = {}) {
+/** A new folder for a world, with nothing in it yet. */
+export function emptyWorld(name = 'repo') {
   const top = realpathSync(mkdtempSync(join(tmpdir(), 'rlcr-')));
-  const [home, bin, tmp, root] = ['home', 'bin', 'tmp', name].map((folder) => join(top, folder));
-  for (const folder of [home, bin, tmp, root]) mkdirSync(folder);
-  writeFileSync(join(home, '.gitconfig'), GIT_CONFIG);
-  symlinkSync(process.execPath, join(bin, 'node'));
-  if (linked) symlinkSync(CLI, join(bin, 'rlcr-check'));
-
-  const world = new Place(root, {
+  const [home, bin, tmp] = ['home', 'bin', 'tmp'].map((folder) => join(top, folder));
+  // What a GUI client has: git and the standard utilities.
+  const barePath = [join(top, 'git-bin'), STANDARD_PATH].join(delimiter);
+  const world = new Place(join(top, name), {
     HOME: home,
-    PATH: `${bin}:/usr/bin:/bin`,
+    PATH: [bin, barePath].join(delimiter),
     TMPDIR: tmp,
     GIT_CONFIG_NOSYSTEM: '1',
     LC_ALL: 'C.UTF-8',
   });
-  Object.assign(world, { top, home, bin, remove: () => rmSync(top, { recursive: true, force: true, maxRetries: 3 }) });
+  const remove = () => rmSync(top, { recursive: true, force: true, maxRetries: 3 });
+  return Object.assign(world, { top, home, bin, barePath, remove });
+}
+
+/** `files` are committed on main and pushed. `rlcr-check` on PATH is this checkout's build, unless `linked` is false. */
+export function furnish(world, { files = { 'README.md': '# Scratch\n' }, linked = true, objectFormat = 'sha1' } = {}) {
+  const { top, home, bin, root, env } = world;
+  for (const folder of [home, bin, root, env.TMPDIR, join(top, 'git-bin')]) mkdirSync(folder);
+  writeFileSync(join(home, '.gitconfig'), GIT_CONFIG);
+  // Programs are linked one by one, since their folders may also hold the developer's own agent CLIs.
+  symlinkSync(locate('git'), join(top, 'git-bin/git'));
+  symlinkSync(process.execPath, join(bin, 'node'));
+  for (const program of ['npm', 'npx']) symlinkSync(locate(program), join(bin, program));
+  if (linked) symlinkSync(CLI, join(bin, 'rlcr-check'));
+
   world.git('init', '-q', `--object-format=${objectFormat}`);
   world.git('init', '-q', '--bare', `--object-format=${objectFormat}`, join(top, 'remote.git'));
   world.git('remote', 'add', 'origin', join(top, 'remote.git'));
   world.commit(files, 'Initial commit');
   world.git('push', '-q', '-u', 'origin', 'main');
   return world;
+}
+
+/** Takes the options of `furnish`, and the `name` of the repository's folder. */
+export function createWorld(options = {}) {
+  return furnish(emptyWorld(options.name), options);
 }
