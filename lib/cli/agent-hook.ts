@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
+import { INSIDE_REVIEWER } from '../agents/roles.ts';
 import { HOSTS, type Host } from '../hosts/hosts.ts';
 import { type Located, locateSession } from '../hosts/locate.ts';
 import { type Payload, parsePayload } from '../hosts/payload.ts';
 import { capped, tellUser } from '../hosts/replies.ts';
 import { formatProblems } from '../report/terminal/problems.ts';
-import { INSIDE_REVIEWER } from '../reviewers/inside.ts';
-import type { HookCall } from './hook.ts';
+import type { HookCall } from './hook-call.ts';
 import { asProblems } from './output.ts';
 
 export interface AgentEvent extends Located {

@@ -1,12 +1,9 @@
 import { parseArgs } from 'node:util';
-import { HOST_NAMES, type HostName, isHostName } from '../hosts/hosts.ts';
+import { HOST_NAMES, isHostName } from '../hosts/hosts.ts';
 import { Refusal } from '../loop/problem.ts';
+import type { HookCall } from './hook-call.ts';
 
-export interface HookCall {
-  host?: HostName;
-  /** What git passed to its hook. */
-  args: string[];
-}
+export type { HookCall };
 
 const HOOKS: Record<string, () => Promise<{ run(call: HookCall): Promise<void> }>> = {
   'pre-commit': () => import('./hooks/pre-commit.ts'),

@@ -7,7 +7,7 @@ import { oneLine } from '../loop/text/printable.ts';
 import { write } from '../store/files.ts';
 import { SESSIONS_DIR } from '../store/layout.ts';
 import { templates } from '../store/templates.ts';
-import { REVIEWERS } from './callers.ts';
+import { callReviewer } from './callers.ts';
 
 /** Beside the sessions, which is where a reviewer has to read long diffs. */
 const PROBE_FILE = `${SESSIONS_DIR}/.probe.txt`;
@@ -19,7 +19,7 @@ export async function probeReviewer(repo: Repo, reviewer: ReviewerSettings): Pro
   write(repo.root, PROBE_FILE, `${word}\n`);
   try {
     const prompt = templates()('reviewer-probe.md', { file: PROBE_FILE });
-    const reply = await REVIEWERS[reviewer.name]({ repo, session: { id: 'doctor', round: 0, reviewer }, prompt });
+    const reply = await callReviewer({ repo, session: { id: 'doctor', round: 0, reviewer }, prompt });
     if (reply.kind === 'outage') return reply.cause;
     return reply.text.includes(word) ? null : `It did not read the file. It answered: ${oneLine(reply.text, 500)}`;
   } finally {

@@ -11,6 +11,7 @@ export function answerSchema(): string {
     override: ({ jsonSchema }) => {
       delete jsonSchema.default;
       delete jsonSchema.minLength;
+      if (jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
     },
   });
   return JSON.stringify(schema);

@@ -4,7 +4,7 @@ import { type Effect, effectsOf } from '../../hosts/effects.ts';
 import { objectionToAll } from '../../hosts/guard.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { answerHost } from '../agent-hook.ts';
-import type { HookCall } from '../hook.ts';
+import type { HookCall } from '../hook-call.ts';
 
 /** Longer than any path that a system opens. */
 const LONGEST_PATH = 4096;

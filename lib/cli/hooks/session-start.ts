@@ -4,7 +4,7 @@ import { describeEnding, readPrompt } from '../../report/terminal/step.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { readOpenSession } from '../../store/state.ts';
 import { answerHost } from '../agent-hook.ts';
-import type { HookCall } from '../hook.ts';
+import type { HookCall } from '../hook-call.ts';
 
 function briefing(root: string, agent: string | null): string | null {
   const session = readOpenSession(root);

@@ -5,7 +5,7 @@ import { cliCommand } from '../../process/installation.ts';
 import { describeStep } from '../../report/terminal/step.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { answerHost } from '../agent-hook.ts';
-import type { HookCall } from '../hook.ts';
+import type { HookCall } from '../hook-call.ts';
 
 function replyFor(root: string, step: HookStep): object | null {
   const check = `${cliCommand(root)} check`;

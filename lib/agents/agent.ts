@@ -1,0 +1,68 @@
+import type { Usage } from '../../schemas/review.ts';
+import type { Failure } from './failure.ts';
+import type { Host } from './host.ts';
+import type { Fields } from './json.ts';
+
+/**
+ * All that is known of one agent CLI. It describes and starts nothing itself.
+ * The guard loads every agent before a tool call, so they import no library.
+ */
+export interface Agent {
+  title: string;
+  /** The npm package. Its program has the agent's name in the table. */
+  package: string;
+  /** How to log in, as a sentence. */
+  login: string;
+  reportsDollars: boolean;
+  /** What an implementer may do, in words for the user. */
+  permissions: string;
+  /** The narrowest call in which it can edit, test and commit. */
+  implementer(task: Task): Launch;
+  /** A call that can only read, and that nothing in the repository steers. Absent if it has none. */
+  reviewer?(task: Task, answerSchema: string): Launch;
+  reader(task: Task): Reader;
+  /** Absent if it has no hooks. */
+  host?: Host;
+}
+
+export interface Task {
+  root: string;
+  /** The clone's git folder and, in a linked work tree, that tree's own. */
+  gitDirs: string[];
+  /** An empty folder outside the repository, which lasts as long as the call. */
+  scratch: string;
+  model?: string;
+  effort?: string;
+  /** Dollars left to spend, for a CLI that can stop itself. */
+  maxCost?: number;
+}
+
+/** The prompt goes to stdin. */
+export interface Launch {
+  argv: string[];
+  env?: Record<string, string>;
+}
+
+/** What is known of a call so far. */
+export interface Report {
+  /** What it is doing: the last tool call or remark. Untrusted text, of any length. */
+  activity: string;
+  /** Its last message, or its structured answer as JSON. */
+  answer: string;
+  usage: Usage | undefined;
+  /** While the call runs, a failure that the CLI is retrying. It is cleared when the model answers. */
+  failure: Failure | null;
+}
+
+export interface Exit {
+  code: number | null;
+  stderr: string;
+}
+
+/** Each method gives what has changed. */
+export interface Reader {
+  /** One line of output that is a JSON object. */
+  hear(event: Fields, soFar: Report): Partial<Report> | undefined;
+  /** What only an exit code, stderr or a side file tells. */
+  finish?(exit: Exit, soFar: Report): Partial<Report>;
+}

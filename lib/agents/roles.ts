@@ -1,0 +1,7 @@
+/** Variables that tell the hooks what an agent was started for. Hooks inherit them, and the shim tests them too. */
+
+/** Set for a reviewer and all that it starts. Every hook does nothing. */
+export const INSIDE_REVIEWER = 'RLCR_REVIEWER';
+
+/** Set for an implementer that `run` drives, which ends the rounds itself. Only the guard acts. */
+export const UNDER_RUN = 'RLCR_RUN';
