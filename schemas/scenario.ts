@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { strings } from './lenient.ts';
 
+export const suiteName = z.enum(['node', 'vitest', 'jest', 'ava', 'pytest']);
+export type SuiteName = z.infer<typeof suiteName>;
+
 /** The `yaml` fence of a scenario, as its author writes it. */
 export const scenarioSpec = z.strictObject({
   covers: strings.default([]),
@@ -15,11 +18,20 @@ export const scenarioSpec = z.strictObject({
   /** Seconds. */
   timeout: z.number().positive().optional(),
   each: z.string().optional(),
+  /** The test runner to call, once, with the tests that an edit can reach. */
+  suite: suiteName.optional(),
+  /** Scenarios that run before this one, whenever it runs. */
+  needs: strings.default([]),
 });
 
 export const scenario = scenarioSpec.extend({ id: z.string(), prose: z.string(), file: z.string(), line: z.int() });
 
 export type Scenario = z.infer<typeof scenario>;
+
+/** Whether somebody has to drive a scenario, since the tool has nothing to run for it. */
+export function isDriven({ run, suite }: Pick<Scenario, 'run' | 'suite'>): boolean {
+  return run === undefined && suite === undefined;
+}
 
 /** The config's `qa.scenarios`, by id: a command, or the keys of a plan's scenario. */
 export const repositoryScenarios = z.preprocess(

@@ -1,0 +1,82 @@
+import type { Finished } from '../../process/run.ts';
+
+/**
+ * What a test executed of one source file, in a notation that only its runner reads.
+ * Equal marks are stored once.
+ */
+export type Marks = string;
+
+/** The least that a runner can run by itself: one test, or a whole test file. */
+export interface Unit {
+  /** Unique in its file. Empty where the unit is the file. */
+  id: string;
+  seconds: number;
+  /** By source file. Every source that the unit loaded is here, even if it called nothing in it. */
+  reach: Map<string, Marks>;
+  /** Why its reach may be incomplete, as in "it starts a process that leaves no record". It then always runs. */
+  doubt: string | null;
+}
+
+export interface FileReport {
+  passed: boolean;
+  /** A line such as "12 passed", and beneath it what failed and why. */
+  evidence: string;
+  /** The units that ran. */
+  units: Unit[];
+  /** The names of inputs that count whole, such as data. A change to one runs the whole file. */
+  read: string[];
+}
+
+export interface Report {
+  /** Each file that the runner took for a test in this call. One that it began and did not finish has failed. */
+  files: Map<string, FileReport>;
+  /** The names of inputs that every test depends on, such as the runner's config and what is installed. */
+  shared: string[];
+  /** Whether no test file could leave state behind for another. If one could, the suite runs whole before acceptance. */
+  isolated: boolean;
+}
+
+/** The one call of a runner. All paths are from the root. */
+export interface Call {
+  root: string;
+  /** The scenario's `run`, or else the runner's own command. */
+  command: string;
+  /** The environment that the command gets. */
+  env: NodeJS.ProcessEnv;
+  /** An empty folder outside the repository, removed afterwards. */
+  scratch: string;
+  /** The test files to run. Null leaves it to the runner to find them all. */
+  files: string[] | null;
+  /** By test file, the units to leave out. Any other unit of those files runs. */
+  carried: Map<string, string[]>;
+  /** Runs the command from the root with these arguments and variables added, under the scenario's timeout. */
+  exec(args: string[], env: NodeJS.ProcessEnv): Promise<Finished>;
+  /** Says how many test files have finished. */
+  onProgress(done: number): void;
+}
+
+/** A source file as a unit saw it, and as it is. */
+export interface Edit {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/** Says how an edit reaches a unit with these marks, as in "src/a.js:12 changed, in total()". Null if it does not. */
+export type Reaches = (marks: Marks) => string | null;
+
+export type Place = Pick<Call, 'root' | 'command' | 'env'>;
+
+export interface Runner {
+  /** How the runner is called where the scenario has no `run`. */
+  command(root: string): string;
+  /** Globs for what the runner usually takes for a test. They spot a new test; a whole run has the last word. */
+  tests: string[];
+  /**
+   * Calls `exec` once. Gives the cause, as a sentence, where there is no report: the runner is missing or too old,
+   * or it crashed. The caller adds the output, and deals with a timeout and with an exit code that no file explains.
+   */
+  run(call: Call): Promise<Report | string>;
+  /** Judges each edit, in order. An edit that it cannot read reaches every unit. */
+  compare(edits: Edit[], place: Place): Promise<Reaches[]>;
+}
