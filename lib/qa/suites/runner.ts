@@ -47,6 +47,10 @@ export interface Call {
   scratch: string;
   /** The test files to run. Null leaves it to the runner to find them all. */
   files: string[] | null;
+  /** The other test files that are known, for a runner that is better told what to leave out. */
+  skipped: string[];
+  /** Whether the scenario says which files are its tests. If not, any file in the report becomes one. */
+  hasEach: boolean;
   /** By test file, the units to leave out. Any other unit of those files runs. */
   carried: Map<string, string[]>;
   /** Runs the command from the root with these arguments and variables added, under the scenario's timeout. */
