@@ -1,27 +1,25 @@
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import type { Problem } from '../loop/problem.ts';
-import { hasImplementer } from '../loop/rounds/archetypes.ts';
-import { endBlocked, endReviewed, endUnchanged, type Submission } from '../loop/rounds/round.ts';
+import { endBlocked, endUnchanged } from '../loop/rounds/round.ts';
 import { bounce, end, wait } from '../loop/rounds/transitions.ts';
 import { tryAcquire } from '../store/mutex.ts';
 import { stopMutex } from '../store/session-mutexes.ts';
 import { pointedSessionId, readSession } from '../store/state.ts';
 import { announceHalt } from './ending.ts';
-import { type Inspection, inspect } from './inspect.ts';
-import type { Files } from './render.ts';
-import { type OnProgress, obtainReview, underReview } from './review.ts';
-import { lessonFile, reviewResultFile } from './round-files.ts';
+import { inspect } from './inspect.ts';
+import type { ReviewOptions } from './review.ts';
+import { type Decision, decideByReview } from './review-decision.ts';
+import { withLesson } from './round-files.ts';
 import { Overtaken, Turn } from './turn.ts';
 
-export interface Stop {
+export interface Stop extends ReviewOptions {
   /** The agent session that is stopping. A person or a script gives none, and is never turned away. */
   agent?: string;
   /** Background work that the host says is still running. */
   background?: string | null;
   /** When this stop was asked for, in milliseconds. One that another stop has answered since is a duplicate. */
   askedAt?: number;
-  onProgress?: OnProgress;
 }
 
 export type Step =
@@ -34,49 +32,8 @@ export type Step =
   | { kind: 'bounced'; session: Session; problems: Problem[] }
   | { kind: 'ended'; session: Session; warning: string | null };
 
-interface Decision {
-  session: Session;
-  files?: Files;
-  problems?: Problem[];
-}
-
 function voided(session: Session): Decision {
   return { session: end(session, { reason: 'rejected', trigger: 'content-changed' }) };
-}
-
-async function withLesson(
-  repo: Repo,
-  before: Session,
-  submission: Submission,
-  { session, files }: Decision,
-): Promise<Decision> {
-  return { session, files: { ...files, ...(await lessonFile(repo, before, submission)) } };
-}
-
-async function review(
-  turn: Turn,
-  ready: Extract<Inspection, { action: 'review' }>,
-  stop: Stop,
-  retried: boolean,
-): Promise<Decision> {
-  const obtained = await obtainReview(turn, ready, stop.onProgress);
-  const { reviewer_calls, calls_unanswered } = turn.session;
-  const session = { ...ready.session, reviewer_calls, calls_unanswered };
-  if (obtained.kind === 'review') {
-    const submission = { ...ready.submission, now: new Date().toISOString() };
-    const untracked_at_start = [...session.untracked_at_start, ...obtained.litter];
-    const after = endReviewed({ ...underReview(session), phase: 'round', untracked_at_start }, submission, obtained);
-    return withLesson(turn.repo, session, submission, {
-      session: after,
-      files: reviewResultFile(turn.repo, after, obtained.review),
-    });
-  }
-  if (obtained.kind === 'content-changed') {
-    if (!hasImplementer(session.mode)) return voided(session);
-    // The second try is of the tree as it now is, which may well bounce instead.
-    if (!retried) return decide(turn, stop, true);
-  }
-  return { session: end(session, { reason: 'reviewer-unavailable', trigger: obtained.kind, detail: obtained.cause }) };
 }
 
 async function decide(turn: Turn, stop: Stop, retried = false): Promise<Decision> {
@@ -97,8 +54,11 @@ async function decide(turn: Turn, stop: Stop, retried = false): Promise<Decision
       });
     case 'count-unchanged':
       return withLesson(turn.repo, session, found.submission, { session: endUnchanged(session, found.submission) });
-    case 'review':
-      return review(turn, found, stop, retried);
+    case 'review': {
+      const decision = await decideByReview(turn, found, stop);
+      // The second try is of the tree as it now is, which may well bounce instead.
+      return decision.lookAgain && !retried ? decide(turn, stop, true) : decision;
+    }
   }
 }
 
