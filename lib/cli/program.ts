@@ -7,6 +7,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   check: () => import('./commands/check.ts'),
   init: () => import('./commands/init.ts'),
   uninstall: () => import('./commands/uninstall.ts'),
+  criteria: () => import('./commands/criteria.ts'),
   start: () => import('./commands/start.ts'),
   next: () => import('./commands/next.ts'),
   status: () => import('./commands/status.ts'),

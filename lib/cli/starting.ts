@@ -5,12 +5,14 @@ import { liveHumanize } from '../audit/humanize-state.ts';
 import { areGatesLive } from '../gates/install.ts';
 import type { Repo } from '../git/repo.ts';
 import { callingAgent } from '../hosts/agent.ts';
+import { criteriaInShort } from '../loop/plan/describe.ts';
 import { lockOn } from '../loop/plan/locks.ts';
 import { oneLine } from '../loop/text/printable.ts';
 import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { start } from '../session/start.ts';
 import { insideRepository } from '../store/files.ts';
+import { givenPlan } from '../store/plan.ts';
 import { type ReviewerFlags, reviewerChoice, someText, wholeNumber, withReviewerFlags } from './options.ts';
 import { type Printing, warn } from './output.ts';
 
@@ -38,10 +40,11 @@ async function announce(repo: Repo, session: Session, sourceNotes: string[]): Pr
     humanize && `A Humanize session is still live, and its hooks act too. End it with: ${cancelling(humanize)}`,
     untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,
     !(await areGatesLive(repo)) && `The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`,
-    commands.length > 0 && "Each review first runs these commands, outside any agent's sandbox:",
   ];
   const lines = [
     ...notes.flatMap((note) => (note ? oneLine(note) : [])),
+    ...criteriaInShort(plan),
+    ...(commands.length > 0 ? ["Each review first runs these commands, outside any agent's sandbox:"] : []),
     ...commands.map((command) => `  ${oneLine(command)}`),
   ];
   return `${lines.join('\n')}\n`;
@@ -74,7 +77,7 @@ export async function openSession(repo: Repo, cwd: string, plan: string, flags: 
   const session = await start(repo, {
     ...flags,
     from: humanize ? humanize.source : flags.from,
-    plan: insideRepository(repo.root, cwd, plan),
+    plan: await givenPlan(repo.root, cwd, plan),
     locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
     reviewer: reviewerChoice(flags),
     owner: callingAgent(),

@@ -1,8 +1,7 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Mode, Scope, Session } from '../../schemas/session.ts';
-import { CONFIG_FILE, sidecarOf } from '../authored/locations.ts';
 import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
 import { readWorkTree } from '../git/work-tree.ts';
@@ -17,11 +16,11 @@ import { readConfig } from '../store/config.ts';
 import { readBytes } from '../store/files.ts';
 import { readJournal, writeEntry } from '../store/journal.ts';
 import { SESSIONS_DIR, sessionDir, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
-import { takeLocks } from '../store/locks.ts';
-import { readPlan } from '../store/plan.ts';
+import { type GivenPlan, takePlan } from '../store/plan.ts';
 import { ignorePrivateFiles } from '../store/private-files.ts';
 import { whileWriting } from '../store/session-mutexes.ts';
 import { formatState, readOpenSession, stateFile, writePointer } from '../store/state.ts';
+import { sessionLocks } from '../store/take-locks.ts';
 import { closeAbandoned } from './abandoned.ts';
 import { defaultBase, namedBase } from './base.ts';
 import { endingFiles } from './ending.ts';
@@ -35,7 +34,7 @@ import { checkCommitted } from './tree-checks.ts';
 
 export interface StartOptions {
   /** Paths are from the repository root. */
-  plan: string;
+  plan: GivenPlan;
   locks: string[];
   mode: Mode;
   scope: Scope;
@@ -68,27 +67,6 @@ function newId(entries: JournalEntry[]): { id: string; started_at: string } {
   return { id: started_at.replace(/[-:Z]/g, '').replace(/[T.]/g, '-'), started_at };
 }
 
-function pathsToLock({ root }: Repo, options: StartOptions, source: Source | null): string[] {
-  const exists = (path: string): boolean => existsSync(join(root, path));
-  const missing = options.locks.find((path) => !exists(path));
-  if (missing) {
-    throw new Refusal({
-      code: 'lock-missing',
-      file: missing,
-      message: 'There is no such file to lock.',
-      fix: 'Correct the --lock path.',
-    });
-  }
-  const sourcePlan = source ? [source.plan.path, sidecarOf(source.plan.path)] : [];
-  const inherited = source?.locks.map(({ path }) => path).filter((path) => !sourcePlan.includes(path)) ?? [];
-  return [
-    options.plan,
-    CONFIG_FILE,
-    `${TEMPLATES_DIR}/`,
-    ...[sidecarOf(options.plan), ...options.locks, ...inherited].filter(exists),
-  ];
-}
-
 function lineageOf(
   options: StartOptions,
   source: Source | null,
@@ -107,7 +85,8 @@ function lineageOf(
 }
 
 async function prepare(repo: Repo, options: StartOptions): Promise<{ session: Session; source: Source | null }> {
-  const [plan, config] = [readPlan(repo.root, options.plan), readConfig(repo.root)];
+  const config = readConfig(repo.root);
+  const plan = takePlan(repo.root, options.plan, config);
   const [{ head, branch, modified, untracked }, refs] = await Promise.all([readWorkTree(repo), readRefs(repo)]);
   if (head === null) {
     const commands = [`git commit --allow-empty -m 'Initial commit'`];
@@ -147,7 +126,14 @@ async function prepare(repo: Repo, options: StartOptions): Promise<{ session: Se
     head,
     plan,
     config,
-    locks: await takeLocks(repo, head, pathsToLock(repo, options, source)),
+    locks: await sessionLocks(repo, {
+      head,
+      plan: plan.path,
+      extra: options.locks,
+      source,
+      mode: options.mode,
+      config,
+    }),
     reviewer: chooseReviewer([options.reviewer, source?.reviewer ?? {}, config.reviewer], plan),
     untracked_at_start: untracked,
     're-acceptance': inheritance?.commits ?? null,

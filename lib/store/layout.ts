@@ -1,3 +1,5 @@
+import { COPIES_DIR } from '../authored/locations.ts';
+
 export const TEMPLATES_DIR = '.rlcr/templates';
 export const SESSIONS_DIR = '.rlcr/sessions';
 export const QA_DIR = '.rlcr/qa';
@@ -5,7 +7,7 @@ export const LESSONS_FILE = '.rlcr/lessons.md';
 /** Exists while a session is open. The shell shims test for it by this name. */
 export const POINTER_FILE = `${SESSIONS_DIR}/open.json`;
 
-export const PRIVATE_PATHS = [SESSIONS_DIR, QA_DIR, LESSONS_FILE];
+export const PRIVATE_PATHS = [SESSIONS_DIR, QA_DIR, COPIES_DIR, LESSONS_FILE];
 
 export type RoundFile = 'prompt' | 'contract' | 'summary' | 'review-prompt' | 'review-result';
 
