@@ -3,7 +3,7 @@ import { checkPush } from '../../gates/push.ts';
 import { OVERRIDE } from '../../gates/push-refusal.ts';
 import { openRepo } from '../../git/repo.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
-import type { HookCall } from '../hook.ts';
+import type { HookCall } from '../hook-call.ts';
 import { EXIT, warn } from '../output.ts';
 
 export async function run({ args: [remote = ''] }: HookCall): Promise<void> {
