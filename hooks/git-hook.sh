@@ -1,47 +1,44 @@
-#!/bin/sh
-# Installed by rlcr-check under the name of each git hook. Runs the gate, if this hook has one
-# and it has anything to do, and the hook that git would have run otherwise.
+# Sourced by each hook in .git/rlcr/hooks, the folder that serves a git older than 2.54.
+# Runs the gate, if this hook has one, and the hooks that git would have run otherwise.
 name=${0##*/}
-shared=${0%/*}/..
+rlcr=${0%/*}/..
 
-earlier=$shared/../hooks
-while IFS= read -r path; do
-  case $path in '' | */rlcr/hooks) ;; *) earlier=$path ;; esac
+earlier=$rlcr/../hooks/$name
+configured=
+while read -r key value; do
+  case "$key $value" in
+  */rlcr/hooks) ;;
+  'core.hookspath '?*) earlier=$value/$name ;;
+  hook.*) configured=$(git hook list "$name" 2>/dev/null) ;;
+  esac
 done <<END
-$(git config --path --get-all core.hooksPath)
+$(git config --path --get-regexp "^(core\.hookspath|hook\.rlcr-$name\.event)$")
 END
 
-chain() {
-  [ ! -x "$earlier/$name" ] || "$earlier/$name" "$@"
-}
-
-# HUSKY=0 is often set machine-wide for other reasons, and must not open a gate.
 gate() {
-  HUSKY=1 sh "$shared/husky/_/$name" "$@"
+  # A newer git in the same clone has run it already.
+  case $configured in *"rlcr-$name"*) return ;; esac
+  sh "$rlcr/shims/gate.sh" "$name" "$@"
 }
 
+# Git gives these hooks their input once, and each program in the chain needs it.
 case $name in
-pre-commit)
-  # The gate comes last, since a formatter may stage more.
-  chain "$@" || exit
-  if [ -e .rlcr/sessions/open.json ] || [ -d .humanize/rlcr ] ||
-    ! git diff --cached --quiet -- .rlcr/sessions .rlcr/qa .rlcr/lessons.md; then
-    gate "$@"
-  fi
+pre-push | post-rewrite | reference-transaction | pre-receive | post-receive)
+  input=$(cat)
+  fed() { { [ -z "$input" ] || printf '%s\n' "$input"; } | "$@"; }
   ;;
-pre-push)
-  updates=$(cat)
-  replay() { [ -z "$updates" ] || printf '%s\n' "$updates"; }
-  # The gate comes first, since git-lfs uploads from its hook.
-  if [ -d "$shared/journal" ] || grep -qsiE '^[^#]*always' .rlcr/config.yaml; then
-    replay | gate "$@" || exit
-  fi
-  # git-lfs, when it is taken up after init, finds its hook's place filled and installs none.
-  if [ ! -x "$earlier/$name" ] && [ -d "$shared/../lfs/objects" ] && command -v git-lfs >/dev/null; then
-    replay | git lfs pre-push "$@"
-  else
-    replay | chain "$@"
-  fi
-  ;;
-*) chain "$@" ;;
+*) fed() { "$@"; } ;;
 esac
+
+# The push gate comes first, since git-lfs uploads from its hook. The commit gate comes last, since a formatter may stage more.
+[ "$name" != pre-push ] || fed gate "$@" || exit
+for other in "$earlier" "$rlcr/chained/$name"; do
+  [ ! -x "$other" ] || fed "$other" "$@" || exit
+done
+[ "$name" != pre-commit ] || gate || exit
+
+# git-lfs, when it is taken up after init, finds its hook's place filled and installs none.
+if [ "$name" = pre-push ] && [ -d "$rlcr/../lfs/objects" ] && command -v git-lfs >/dev/null &&
+  ! grep -qs lfs "$earlier" "$rlcr/chained/$name"; then
+  fed git lfs pre-push "$@" || exit
+fi

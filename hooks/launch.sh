@@ -14,5 +14,5 @@ cli=node_modules/rlcr-check/dist/cli.js
 [ -n "$node" ] && missing=$recorded_cli || missing=$recorded_node
 echo "rlcr-check cannot run: $missing is gone, and PATH has no other." >&2
 echo "  fix: in a terminal where it works, run: rlcr-check init" >&2
-echo "  or, if it is uninstalled for good: git config --unset include.path rlcr/config" >&2
+echo "  or, if it is uninstalled for good: echo >'${0%/*}/gate.sh'" >&2
 exit 127

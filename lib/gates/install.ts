@@ -1,111 +1,171 @@
-import { rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
-import { git, type Repo, records, tryGit } from '../git/repo.ts';
+import { existsSync, realpathSync } from 'node:fs';
+import type { Repo } from '../git/repo.ts';
+import { gitVersion, isAtLeast } from '../git/version.ts';
 import { unique } from '../loop/lists.ts';
-import { Refusal } from '../loop/problem.ts';
+import { type Problem, Refusal } from '../loop/problem.ts';
 import { quote } from '../loop/text/shell-words.ts';
-import { CLI_PATH, PACKAGE_ROOT } from '../process/installation.ts';
-import { run } from '../process/run.ts';
-import { listDir, readBytes, write } from '../store/files.ts';
-import { sharedDir } from '../store/layout.ts';
+import { listed } from '../loop/text/wording.ts';
+import { cliCommand, findAllOnPath, findOnPath } from '../process/installation.ts';
+import { exclusively } from '../store/mutex.ts';
+import {
+  areInConfig,
+  defineInConfig,
+  FIRST_WITH_CONFIG_HOOKS,
+  isAnyEventDisabled,
+  removeFromConfig,
+} from './install/config-hooks.ts';
+import { HOOK_KEYS, type HookSettings, readHookSettings } from './install/git-config.ts';
+import { areInFolder, hasFolder, installFolder, isFolderCurrent, removeFolder } from './install/hooks-folder.ts';
+import {
+  areCurrent,
+  hasShims,
+  installedPath,
+  readInstalled,
+  removeInstalled,
+  shimFiles,
+  writeInstalled,
+} from './install/shims.ts';
 
-const GATES = ['pre-commit', 'pre-push'];
-const EXECUTABLE = 0o755;
+/** How the git on PATH runs the gates in this work tree, or why it does not. */
+export type GateState = { by: 'config' | 'hooks-folder'; problem: null } | { by: null; problem: Problem };
 
-/**
- * Included at the end of the repository's config, this outranks `core.hooksPath` without replacing it.
- * The old value is still there to chain to, and husky's `prepare` script cannot switch the gates off by setting it.
- */
-const INCLUDED_CONFIG = 'rlcr/config';
-const INSTALLED = ['config', 'linked-config', 'hooks', 'husky', 'shims'];
-
-function hooksDir({ commonDir }: Repo): string {
-  return join(sharedDir(commonDir), 'hooks');
+interface Setup {
+  settings: HookSettings;
+  runsConfigHooks: boolean;
 }
 
-/** Whether git would run the gates in this work tree. */
+/** Names the older git for which the hooks folder was made. It is empty if the user asked for the folder. */
+const OLDER_GIT = 'older-git';
+/** Where an editor or a GUI client looks, whatever the shell's PATH is. */
+const SYSTEM_GITS = ['/usr/bin/git', '/usr/local/bin/git', '/opt/homebrew/bin/git'];
+
+async function readSetup(repo: Repo): Promise<Setup> {
+  const [settings, version] = await Promise.all([readHookSettings(repo), gitVersion()]);
+  return { settings, runsConfigHooks: isAtLeast(version, FIRST_WITH_CONFIG_HOOKS) };
+}
+
+async function isOlderGit(program: string): Promise<boolean> {
+  const version = await gitVersion(program);
+  return version !== null && !isAtLeast(version, FIRST_WITH_CONFIG_HOOKS);
+}
+
+function wayIn(repo: Repo, { settings, runsConfigHooks }: Setup): GateState['by'] {
+  if (!hasShims(repo) || (runsConfigHooks && isAnyEventDisabled(settings))) return null;
+  if (runsConfigHooks && areInConfig(settings)) return 'config';
+  return areInFolder(repo, settings) ? 'hooks-folder' : null;
+}
+
+function causeOfOutage(repo: Repo, { settings, runsConfigHooks }: Setup): string {
+  if (!existsSync(installedPath(repo, 'shims'))) return 'they are not installed';
+  if (!hasShims(repo)) return 'their files are damaged';
+  if (runsConfigHooks && !hasFolder(repo)) return "git's config has changed";
+  if (!hasFolder(repo) && areInConfig(settings))
+    return `a newer git set them up, and this one is before ${FIRST_WITH_CONFIG_HOOKS}`;
+  return 'another hook or setting has taken their place';
+}
+
+function stateOf(repo: Repo, setup: Setup): GateState {
+  const by = wayIn(repo, setup);
+  if (by) return { by, problem: null };
+  const message = `Git does not run the commit and push gates: ${causeOfOutage(repo, setup)}.`;
+  return { by, problem: { code: 'gates', message, fix: 'Run:', commands: [`${cliCommand(repo.root)} init`] } };
+}
+
+/** Only reads. */
+export async function readGateState(repo: Repo): Promise<GateState> {
+  return stateOf(repo, await readSetup(repo));
+}
+
 export async function areGatesLive(repo: Repo): Promise<boolean> {
-  const inForce = (await git(repo, ['rev-parse', '--git-path', 'hooks'])).trim();
-  const installed = (file: string): Buffer | null => readBytes(sharedDir(repo.commonDir), file);
-  // `git lfs install --force` and its like overwrite a hook in place.
-  const isWhole = (gate: string): boolean =>
-    Boolean(
-      installed(`hooks/${gate}`)?.includes('rlcr-check') && installed(`husky/${gate}`) && installed(`husky/_/${gate}`),
-    );
-  return resolve(repo.root, inForce) === hooksDir(repo) && GATES.every(isWhole);
+  return (await readGateState(repo)).by !== null;
 }
 
-async function editConfig({ root }: Repo, ...args: string[]): Promise<number | null> {
-  return (await run(['git', 'config', '--local', ...args], { cwd: root, timeoutSeconds: 30 })).code;
-}
-
-/** husky supplies the wrapper that reads `~/.config/husky/init.sh`, where people set up Node for GUI clients. */
-function installHusky({ root, commonDir }: Repo): string[] {
-  const dir = join(sharedDir(commonDir), 'husky');
-  for (const gate of GATES) write(dir, gate, `exec sh "\${0%/*}/../shims/launch.sh" hook ${gate} -- "$@"\n`);
-  // husky is an ES module, which the CommonJS bundle has to load for itself.
-  const { default: husky }: typeof import('husky') = createRequire(CLI_PATH)('husky');
-  const [cwd, env] = [process.cwd(), process.env];
-  try {
-    process.chdir(root);
-    // husky sets core.hooksPath. GIT_CONFIG sends that to a file which nothing reads.
-    process.env = { ...env, HUSKY: '1', GIT_CONFIG: join(dir, 'unused-config') };
-    const failure = husky(dir);
-    if (failure)
-      throw new Refusal({
-        code: 'husky-failed',
-        message: `husky could not install: ${failure}`,
-        fix: 'Mend that, and run init again.',
-      });
-  } finally {
-    process.chdir(cwd);
-    process.env = env;
+/** A warning, if another git on this machine would commit and push here with no gate. */
+export async function checkOtherGits(repo: Repo): Promise<Problem | null> {
+  const setup = await readSetup(repo);
+  if (wayIn(repo, setup) !== 'config' || areInFolder(repo, setup.settings)) return null;
+  const gits = [...findAllOnPath('git'), ...SYSTEM_GITS.filter((path) => existsSync(path))];
+  for (const git of unique(gits.map((path) => realpathSync(path)))) {
+    if (!(await isOlderGit(git))) continue;
+    return {
+      code: 'older-git',
+      message: `${git} is older than ${FIRST_WITH_CONFIG_HOOKS}, so it ignores the gates in this clone's config.`,
+      fix: 'If an editor or another program commits or pushes with it, add the hooks folder that it needs:',
+      commands: [`${cliCommand(repo.root)} init --hooks-folder`],
+    };
   }
-  return listDir(dir, '_').filter((name) => name.includes('-'));
+  return null;
 }
 
-/** Hooks in the folder that git used before. husky's list lacks the rarer kinds. */
-async function earlierHooks(repo: Repo): Promise<string[]> {
-  const { stdout } = await tryGit(repo, ['config', '--path', '--get-all', 'core.hooksPath']);
-  const earlier = records(stdout.toString(), '\n').findLast((path) => !path.endsWith('/rlcr/hooks'));
-  return listDir(repo.root, earlier ?? join(repo.commonDir, 'hooks')).filter((name) =>
-    /^[a-z][a-z\d]+(?:-[a-z]+)*$/.test(name),
+/** A folder that is there stays, since an older git may share the clone. */
+function isCurrent(repo: Repo, { settings, runsConfigHooks }: Setup): boolean {
+  return (
+    areCurrent(repo, shimFiles()) &&
+    (!runsConfigHooks || areInConfig(settings)) &&
+    ((runsConfigHooks && !hasFolder(repo)) || isFolderCurrent(repo, settings))
   );
 }
 
-/** The main work tree gets a relative path, so that the gates survive moving the repository. */
-function writeGitConfig(repo: Repo): void {
-  const dir = sharedDir(repo.commonDir);
-  const setting = (path: string): string => `[core]\n\thooksPath = ${JSON.stringify(path)}\n`;
-  const main = repo.commonDir.endsWith('/.git') ? '.git/rlcr/hooks' : hooksDir(repo);
-  write(dir, 'config', `${setting(main)}[includeIf "gitdir:**/.git/worktrees/**"]\n\tpath = linked-config\n`);
-  write(dir, 'linked-config', setting(hooksDir(repo)));
+function idleHookNotes(files: string[]): string[] {
+  return files.map((file) => `Another tool's hook is kept as ${file}, where git does not run it. Install it again.`);
 }
 
-/** Installs into git's common directory, which every work tree shares and `git clean` never touches. */
-export async function installGates(repo: Repo): Promise<void> {
-  const shims = join(sharedDir(repo.commonDir), 'shims');
-  const shipped = (name: string): Uint8Array => readBytes(PACKAGE_ROOT, `hooks/${name}`) ?? new Uint8Array();
-  for (const name of listDir(PACKAGE_ROOT, 'hooks')) write(shims, name, shipped(name));
-  write(shims, 'recorded.sh', `recorded_node=${quote(process.execPath)}\nrecorded_cli=${quote(CLI_PATH)}\n`);
-  for (const name of unique([...installHusky(repo), ...(await earlierHooks(repo))])) {
-    write(hooksDir(repo), name, shipped('git-hook.sh'), EXECUTABLE);
-  }
-  writeGitConfig(repo);
-  if (!(await areGatesLive(repo)))
-    await editConfig(repo, '--replace-all', '--fixed-value', 'include.path', INCLUDED_CONFIG, INCLUDED_CONFIG);
-  if (await areGatesLive(repo)) return;
+/** Writes whatever is missing or out of date. `folder` says whether a git that runs config hooks gets one too. */
+async function install(repo: Repo, folder: boolean): Promise<string[]> {
+  const notes = await exclusively(installedPath(repo, '.installing'), async () => {
+    const { settings, runsConfigHooks } = await readSetup(repo);
+    writeInstalled(repo, shimFiles());
+    if (runsConfigHooks && !areInConfig(settings)) await defineInConfig(repo, settings);
+    if (runsConfigHooks && !folder) return hasFolder(repo) ? idleHookNotes(await removeFolder(repo, settings)) : [];
+    if (!runsConfigHooks) writeInstalled(repo, new Map([[OLDER_GIT, findOnPath('git') ?? '']]));
+    const chained = await installFolder(repo, settings);
+    return chained.length > 0
+      ? [`Another tool had replaced these hooks, and its own still run: ${listed(chained, 5)}.`]
+      : [];
+  });
+  if (wayIn(repo, await readSetup(repo))) return notes;
   throw new Refusal({
     code: 'hooks-overridden',
-    message: 'Another core.hooksPath setting outranks the gates, so git would not run them.',
-    fix: 'Remove the last one that this lists, and run init again:',
-    commands: ['git config --show-origin --get-all core.hooksPath'],
+    message: 'A git setting outranks the gates, so git would not run them.',
+    fix: 'Remove the last core.hooksPath, or the "enabled" that is false, from the file that this names. Then run init again:',
+    commands: [`git config --show-origin --get-regexp ${quote(HOOK_KEYS)}`],
   });
 }
 
-/** Leaves the journal, which is the record of what was reviewed. */
-export async function uninstallGates(repo: Repo): Promise<void> {
-  await editConfig(repo, '--unset-all', '--fixed-value', 'include.path', INCLUDED_CONFIG);
-  for (const name of INSTALLED) rmSync(join(sharedDir(repo.commonDir), name), { recursive: true, force: true });
+/** What `init` does. It alone drops a hooks folder, once the git that needed it is gone. Gives lines for the user. */
+export async function installGates(repo: Repo, { hooksFolder = false } = {}): Promise<string[]> {
+  if (hooksFolder) writeInstalled(repo, new Map([[OLDER_GIT, '']]));
+  const olderGit = readInstalled(repo, OLDER_GIT);
+  return install(repo, olderGit === '' || (olderGit !== undefined && (await isOlderGit(olderGit))));
+}
+
+/**
+ * What `start` and every stop do: installs the gates, puts them back, or brings an earlier release's up to date.
+ * Gives lines for the user, and none when the gates were on. A failure is such a line, since a loop can go on without.
+ */
+export async function ensureGates(repo: Repo): Promise<string[]> {
+  const setup = await readSetup(repo);
+  const wasOn = wayIn(repo, setup) !== null;
+  if (wasOn && isCurrent(repo, setup)) return [];
+  const cause = wasOn ? null : causeOfOutage(repo, setup);
+  const isFirst = !existsSync(installedPath(repo, 'shims'));
+  try {
+    const notes = await install(repo, hasFolder(repo));
+    if (isFirst) return ['Installed the commit and push gates in this clone.', ...notes];
+    return cause ? [`Put the commit and push gates back. They were off: ${cause}.`, ...notes] : notes;
+  } catch (error) {
+    // An agent's sandbox may keep .git read-only.
+    if (!(error instanceof Refusal || (error as NodeJS.ErrnoException).syscall)) throw error;
+    return cause
+      ? [`The commit and push gates are OFF: ${cause}. In a terminal, run: ${cliCommand(repo.root)} init`]
+      : [];
+  }
+}
+
+/** Leaves the journal, which is the record of what was reviewed. Gives lines for the user. */
+export async function uninstallGates(repo: Repo): Promise<string[]> {
+  await removeFromConfig(repo);
+  const idle = await removeFolder(repo, await readHookSettings(repo));
+  removeInstalled(repo, 'shims', OLDER_GIT);
+  return idleHookNotes(idle);
 }

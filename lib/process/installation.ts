@@ -10,8 +10,12 @@ function pathFolders(): string[] {
   return (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 }
 
+export function findAllOnPath(program: string, folders = pathFolders()): string[] {
+  return folders.map((folder) => join(folder, program)).filter((path) => existsSync(path));
+}
+
 export function findOnPath(program: string, folders = pathFolders()): string | undefined {
-  return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
+  return findAllOnPath(program, folders)[0];
 }
 
 /** How a person calls this installation from a shell at the repository root. */

@@ -42,11 +42,12 @@ function nextSteps(root: string, hosts: HostName[], files: string[]): string[] {
 
 export const command = reporting('init', "Install the git gates, a config, and an agent's hooks; safe to run again")
   .addOption(new Option('--host <name...>', 'an agent to install hooks and skills for').choices(HOST_NAMES))
-  .action(async (options: Printing & { host?: HostName[] }) => {
+  .option('--hooks-folder', 'also gate a git older than 2.54 that shares this clone')
+  .action(async (options: Printing & { host?: HostName[]; hooksFolder?: boolean }) => {
     const repo = await openRepo(process.cwd());
     const hosts = unique(options.host ?? []);
     const edits = hostEdits(repo.root, hosts);
-    await installGates(repo);
+    const notes = await installGates(repo, options);
     ignorePrivateFiles(repo.commonDir);
     ignoreLocalSettings(repo, hosts);
     applyEdits(repo.root, edits);
@@ -55,6 +56,7 @@ export const command = reporting('init', "Install the git gates, a config, and a
     const files = [...config, ...edits.keys()];
     const lines = [
       'The commit and push gates are live, and your other hooks still run.',
+      ...notes,
       ...files.map((file) => `Wrote ${file}.`),
       ...nextSteps(repo.root, hosts, files),
     ];

@@ -10,11 +10,12 @@ export const command = reporting('uninstall', 'Undo init; sessions, receipts and
   async (options: Printing) => {
     const repo = await openRepo(process.cwd());
     const edits = uninstallEdits(repo.root);
-    await uninstallGates(repo);
+    const notes = await uninstallGates(repo);
     applyEdits(repo.root, edits);
     const files = [...(removeUneditedConfig(repo.root) ? [CONFIG_FILE] : []), ...edits.keys()];
     const lines = [
       'The gates are removed, and git runs your earlier hooks directly again.',
+      ...notes,
       ...files.map((file) => (edits.get(file) ? `Took the hooks out of ${file}.` : `Removed ${file}.`)),
     ];
     reply(options, { text: lines.join('\n'), data: { files } });

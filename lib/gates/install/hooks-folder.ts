@@ -1,0 +1,158 @@
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import type { Repo } from '../../git/repo.ts';
+import { unique } from '../../loop/lists.ts';
+import { listDir, readBytes, write } from '../../store/files.ts';
+import { editConfig, type HookSettings } from './git-config.ts';
+import {
+  areCurrent,
+  type Files,
+  GATES,
+  installedPath,
+  readInstalled,
+  removeInstalled,
+  writeInstalled,
+} from './shims.ts';
+
+/**
+ * An older git runs one hook for each event, so `core.hooksPath` names a folder of ours, whose hooks run the others.
+ * Included at the end of the repository's config, this file outranks the user's value without replacing it.
+ * That value is still there to chain to, and husky's `prepare` script cannot switch the gates off by setting it.
+ */
+const INCLUDED_CONFIG = 'rlcr/config';
+const CONFIG_FILES = ['config', 'absolute-config', 'relative-config'];
+
+/** A rarer hook gets a stub only if there is one to chain to, since some of them run very often. */
+const USUAL_HOOKS = [
+  ...['applypatch-msg', 'commit-msg', 'post-applypatch', 'post-checkout', 'post-commit', 'post-merge', 'post-rewrite'],
+  ...['pre-applypatch', 'pre-auto-gc', 'pre-merge-commit', 'pre-rebase', 'prepare-commit-msg', ...GATES],
+];
+const HOOK_NAME = /^[a-z][a-z\d]+(?:-[a-z]+)+$|^update$/;
+const EXECUTABLE = 0o755;
+
+/** Lines that a tool adds below this still run. */
+const STUB_LINE = `. "\${0%/*}/../shims/git-hook.sh"\n`;
+const STUB = `#!/bin/sh\n# rlcr-check\n${STUB_LINE}`;
+/** How the hooks of 0.1.0 begin. They ran the gates through a copy of husky. */
+const FIRST_RELEASE = '#!/bin/sh\n# Installed by rlcr-check under the name of each git hook.';
+
+/** Once the repository has moved, no `core.hooksPath` can lead a linked work tree here. Git's own folder can. */
+const SPARE_FILE = 'hooks/pre-push';
+const SPARE = `#!/bin/sh
+# rlcr-check: the push gate, for a linked work tree whose repository has moved. Any other hook may replace this.
+git config core.hooksPath >/dev/null || [ ! -f "\${0%/*}/../rlcr/shims/gate.sh" ] ||
+  sh "\${0%/*}/../rlcr/shims/gate.sh" pre-push "$@" || exit
+`;
+
+/** The absolute path serves every work tree, and a git that is run from outside. The relative one survives a move. */
+function configFiles(repo: Repo): Files {
+  const include = (gitdir: string, file: string): string =>
+    `[includeIf ${JSON.stringify(`gitdir:${gitdir}`)}]\n\tpath = ${file}\n`;
+  const setting = (path: string): string => `[core]\n\thooksPath = ${JSON.stringify(path)}\n`;
+  const here = repo.commonDir.replace(/[*?[\\]/g, '\\$&');
+  const includes = [
+    include('**/.git', 'relative-config'),
+    include(here, 'absolute-config'),
+    include(`${here}/worktrees/`, 'absolute-config'),
+  ];
+  return new Map([
+    ['absolute-config', setting(installedPath(repo, 'hooks'))],
+    ['relative-config', setting('.git/rlcr/hooks')],
+    ['config', includes.join('')],
+  ]);
+}
+
+/** The folder that git would use without ours. */
+function earlierFolder(repo: Repo, settings: HookSettings): string {
+  const path = settings.get('core.hookspath')?.findLast((one) => !one.endsWith('/rlcr/hooks'));
+  return path ? resolve(repo.root, path.replace(/^~(?=\/)/, homedir())) : join(repo.commonDir, 'hooks');
+}
+
+function hookNames(repo: Repo, settings: HookSettings): string[] {
+  const present = [earlierFolder(repo, settings), installedPath(repo, 'hooks')].flatMap((dir) => listDir(dir, '.'));
+  return unique([...USUAL_HOOKS, ...present.filter((name) => HOOK_NAME.test(name))]);
+}
+
+function isRunnable(repo: Repo, name: string, ...openings: string[]): boolean {
+  const text = readInstalled(repo, `hooks/${name}`) ?? '';
+  return (
+    openings.some((one) => text.startsWith(one)) && (statSync(installedPath(repo, `hooks/${name}`)).mode & 0o100) > 0
+  );
+}
+
+function isInForce(repo: Repo, settings: HookSettings): boolean {
+  return resolve(repo.root, settings.get('core.hookspath')?.at(-1) ?? '') === installedPath(repo, 'hooks');
+}
+
+export function hasFolder(repo: Repo): boolean {
+  return existsSync(installedPath(repo, 'config'));
+}
+
+export function areInFolder(repo: Repo, settings: HookSettings): boolean {
+  return isInForce(repo, settings) && GATES.every((gate) => isRunnable(repo, gate, STUB, FIRST_RELEASE));
+}
+
+export function isFolderCurrent(repo: Repo, settings: HookSettings): boolean {
+  return (
+    isInForce(repo, settings) &&
+    areCurrent(repo, configFiles(repo)) &&
+    hookNames(repo, settings).every((name) => isRunnable(repo, name, STUB))
+  );
+}
+
+/** Moves aside a hook that another tool wrote over ours, to where the stub runs it. */
+function chainNewcomer(repo: Repo, name: string, earlier: string): boolean {
+  const [file, chained] = [installedPath(repo, `hooks/${name}`), installedPath(repo, `chained/${name}`)];
+  const text = readInstalled(repo, `hooks/${name}`);
+  if (text === undefined || text.startsWith(STUB) || text.startsWith(FIRST_RELEASE)) return false;
+  if (text === readBytes(earlier, name)?.toString()) {
+    rmSync(file);
+    return false;
+  }
+  mkdirSync(dirname(chained), { recursive: true });
+  renameSync(file, chained);
+  // Run from the stub, a hook that holds the stub would call itself.
+  if (text.includes(STUB_LINE)) write(repo.root, chained, text.replace(STUB_LINE, ''), EXECUTABLE);
+  return true;
+}
+
+/** Gives the names of the hooks that it found in the place of ours, and chained. */
+export async function installFolder(repo: Repo, settings: HookSettings): Promise<string[]> {
+  const names = hookNames(repo, settings);
+  const chained = names.filter((name) => chainNewcomer(repo, name, earlierFolder(repo, settings)));
+  for (const name of names) {
+    const file = installedPath(repo, `hooks/${name}`);
+    if (readInstalled(repo, `hooks/${name}`)?.startsWith(STUB)) chmodSync(file, EXECUTABLE);
+    else write(repo.root, file, STUB, EXECUTABLE);
+  }
+  if (!listDir(repo.commonDir, 'hooks').includes('pre-push')) write(repo.commonDir, SPARE_FILE, SPARE, EXECUTABLE);
+  writeInstalled(repo, configFiles(repo));
+  removeInstalled(repo, 'husky', 'linked-config');
+  if (!isInForce(repo, settings)) {
+    await removeInclude(repo);
+    await editConfig(repo, '--add', 'include.path', INCLUDED_CONFIG);
+  }
+  return chained;
+}
+
+function removeInclude(repo: Repo): Promise<void> {
+  return editConfig(repo, '--unset-all', '--fixed-value', 'include.path', INCLUDED_CONFIG);
+}
+
+/** Other tools' hooks move to git's own folder. Gives those that git will not run from there, as paths. */
+export async function removeFolder(repo: Repo, settings: HookSettings): Promise<string[]> {
+  const [earlier, own] = [earlierFolder(repo, settings), join(repo.commonDir, 'hooks')];
+  await removeInclude(repo);
+  if (readBytes(repo.commonDir, SPARE_FILE)?.toString() === SPARE) rmSync(join(repo.commonDir, SPARE_FILE));
+  for (const name of hookNames(repo, settings)) chainNewcomer(repo, name, earlier);
+  const idle = listDir(installedPath(repo, 'chained'), '.').flatMap((name) => {
+    const isFree = !existsSync(join(own, name));
+    const file = join(own, isFree ? name : `${name}.chained`);
+    mkdirSync(own, { recursive: true });
+    renameSync(installedPath(repo, `chained/${name}`), file);
+    return isFree && earlier === own ? [] : file;
+  });
+  removeInstalled(repo, ...CONFIG_FILES, 'hooks', 'chained', 'husky', 'linked-config');
+  return idle;
+}

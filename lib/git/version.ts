@@ -1,0 +1,30 @@
+import { Refusal } from '../loop/problem.ts';
+import { run } from '../process/run.ts';
+
+/** The first with `rev-parse --path-format`. The README names it. */
+const OLDEST_GIT = '2.31';
+
+/** Such as `2.39.5`, less what a vendor adds. Null if the program does not answer as git does. */
+export async function gitVersion(program = 'git'): Promise<string | null> {
+  const { stdout } = await run([program, '--version'], { cwd: '/', timeoutSeconds: 30 });
+  return /^git version (\d+(?:\.\d+)+)/.exec(stdout)?.[1] ?? null;
+}
+
+export function isAtLeast(version: string | null, wanted: string): boolean {
+  const rank = (text: string): number => {
+    const [major = 0, minor = 0] = text.split('.').map(Number);
+    return major * 1000 + minor;
+  };
+  return version !== null && rank(version) >= rank(wanted);
+}
+
+/** For when git has given no usable answer, so that a working git is never asked for its version. */
+export async function assertUsableGit(): Promise<void> {
+  const version = await gitVersion();
+  if (isAtLeast(version, OLDEST_GIT)) return;
+  throw new Refusal({
+    code: 'git-too-old',
+    message: `rlcr-check needs git ${OLDEST_GIT} or later, and PATH has ${version ? `git ${version}` : 'none that runs'}.`,
+    fix: 'Install a newer git, and put it first on PATH.',
+  });
+}
