@@ -121,7 +121,6 @@ async function prepare(repo: Repo, options: StartOptions): Promise<{ session: Se
     owner: options.owner,
     branch,
     target: null,
-    fixed_base: false,
     base,
     head,
     plan,
