@@ -29,7 +29,11 @@ function ledgerJson(ledger: object): string {
 
 export function formatState(session: Session): string {
   const part = (shape: object): object =>
-    Object.fromEntries(Object.keys(shape).map((key) => [key, session[key as keyof Session]]));
+    Object.fromEntries(
+      Object.keys(shape)
+        .map((key) => [key, session[key as keyof Session]])
+        .filter(([, value]) => value !== undefined),
+    );
   const intro = `# Session ${session.id}\n\nrlcr-check writes this file; \`rlcr-check status\` shows it. Its ledger follows.\n`;
   const ledger = ledgerJson(part(sessionLedger.shape));
   return withFrontmatter(part(sessionHeader.shape), `${intro}${LEDGER_OPENS}${ledger}${LEDGER_CLOSES}`);
