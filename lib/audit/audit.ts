@@ -1,16 +1,20 @@
 import { resolve } from 'node:path';
+import { SessionFolder } from '../store/session-folder.ts';
 import type { Audit } from './audited.ts';
-import { Folder, findSessions } from './folder.ts';
-import { auditHumanize } from './humanize.ts';
-import { auditOwn, isOurs } from './own.ts';
+import { findSessions, otherToolOf } from './find.ts';
+import { auditOther } from './other.ts';
+import { auditOwn } from './own.ts';
 
-export function auditSession(dir: string): Audit {
-  const folder = new Folder(dir);
-  return isOurs(folder) ? auditOwn(folder) : auditHumanize(folder);
+export async function auditSession(dir: string): Promise<Audit> {
+  const folder = new SessionFolder(dir);
+  const tool = otherToolOf(folder);
+  return tool ? auditOther(folder, tool, await tool.read(folder)) : auditOwn(folder);
 }
 
-/** Audits each session at or under these paths, once. It only reads. */
-export function audit(paths: string[]): Audit[] {
+/** Audits each session at or under these paths, once. */
+export async function audit(paths: string[]): Promise<Audit[]> {
   const dirs = new Map(paths.flatMap(findSessions).map((dir) => [resolve(dir), dir]));
-  return [...dirs.values()].map(auditSession);
+  const audits: Audit[] = [];
+  for (const dir of dirs.values()) audits.push(await auditSession(dir));
+  return audits;
 }

@@ -1,6 +1,6 @@
 import type { Locus } from '../../schemas/review.ts';
 import type { Finding, Outcome, Session } from '../../schemas/session.ts';
-import type { Verdict } from './prose/verdict.ts';
+import type { Verdict } from '../store/other-tool.ts';
 
 export type AuditedFinding = Pick<Finding, 'id' | 'title' | 'severity' | 'locus' | 'criterion'> & {
   /** Whether the last review that did not fail had it too. */
@@ -26,7 +26,8 @@ export interface AuditedRound {
 /** One session, as `audit --json` prints it. */
 export interface AuditedSession {
   dir: string;
-  tool: 'rlcr-check' | 'humanize';
+  /** `rlcr-check`, or the name of another tool. */
+  tool: string;
   /** How its state file says that it ended, or `active`, or `unknown`. */
   ending: string;
   impasse_round: number | null;
@@ -40,6 +41,8 @@ export interface Audit {
   audited: AuditedSession;
   /** The session as its last round left it. */
   session: Session;
+  /** The tool's name in prose. */
+  runBy: string;
   /** Whether `session` was pieced together from the reviews, rather than read from a state file of ours. */
   replayed: boolean;
 }

@@ -1,4 +1,3 @@
-import { basename, resolve } from 'node:path';
 import type * as z from 'zod';
 import { raisedFinding, review } from '../../schemas/review.ts';
 import { type Finding, outcome, type RoundRecord, type Session } from '../../schemas/session.ts';
@@ -7,11 +6,10 @@ import { open, stoodAfter } from '../loop/findings/ledger.ts';
 import { problemsOf } from '../loop/problem.ts';
 import { readBytes } from '../store/files.ts';
 import { parseStored } from '../store/frontmatter.ts';
+import type { SessionFolder } from '../store/session-folder.ts';
 import { parseState } from '../store/state.ts';
 import { type Audit, type AuditedRound, auditedRound, impasseOf, isOutOfLoop } from './audited.ts';
-import type { Folder } from './folder.ts';
-import { planTitle } from './humanize.ts';
-import { blankSession, replayRound } from './replay.ts';
+import { blankSessionOf, replayRound } from './replay.ts';
 
 const storedReview = review.extend({ outcome });
 const INHERITED = raisedFinding.parse({
@@ -19,17 +17,10 @@ const INHERITED = raisedFinding.parse({
   severity: 'major',
   locus: 'in-round-fixable',
 });
+const OTHER_FILE = /^(?:state|finalize-\w+|session-lineage|exit-reason|lineage-stub)\.md$|^locked$/i;
 const CORRUPT = { code: 'corrupt', fix: '' };
 
-/** All that this tool writes opens with its schema version, and nothing of Humanize's does. */
-export function isOurs(folder: Folder): boolean {
-  const [firstReview] = folder.roundFiles('review-result').values();
-  return ['state.md', 'exit-reason.md', firstReview].some(
-    (name) => name && /^\W{0,2}---\r?\nschema: \d/.test(readBytes(folder.dir, name)?.toString('utf8', 0, 40) ?? ''),
-  );
-}
-
-function readState({ dir, notes }: Folder): Session | null {
+function readState({ dir, notes }: SessionFolder): Session | null {
   const instead = 'The rounds were replayed from their reviews, without waivers or rounds that had no review.';
   const bytes = readBytes(dir, 'state.md');
   try {
@@ -77,9 +68,9 @@ function withInherited(session: Session, { prior }: z.infer<typeof storedReview>
   return { ...session, findings, next_finding: numbers.reduce((most, number) => Math.max(most, number), 0) + 1 };
 }
 
-function replayedRounds(folder: Folder): { session: Session; rounds: AuditedRound[] } {
+function replayedRounds(folder: SessionFolder): { session: Session; rounds: AuditedRound[] } {
   const summaries = folder.roundFiles('summary');
-  let session = blankSession(basename(resolve(folder.dir)), { path: 'plan.md', title: planTitle(folder) });
+  let session = blankSessionOf(folder, null);
   const rounds = [...folder.roundFiles('review-result')].map(([number, name], at) => {
     const stored = folder.read(name, (text, file) => parseStored(text, storedReview, { ...CORRUPT, file }).data);
     if (!stored) return auditedRound(number, [], { unread: true });
@@ -92,15 +83,19 @@ function replayedRounds(folder: Folder): { session: Session; rounds: AuditedRoun
   return { session, rounds };
 }
 
-export function auditOwn(folder: Folder): Audit {
+export function auditOwn(folder: SessionFolder): Audit {
   const { dir, notes } = folder;
   const state = readState(folder);
   const { session, rounds } = state ? { session: state, rounds: recordedRounds(state) } : replayedRounds(folder);
-  folder.noteOddities(rounds.map(({ round }) => round));
+  folder.noteOddities(
+    rounds.map(({ round }) => round),
+    (name) => OTHER_FILE.test(name),
+  );
   if (state?.exit?.reason === 'reviewer-unavailable') notes.push(`No review took place in round ${state.round}.`);
   const ending = state ? (state.exit?.reason ?? 'active') : 'unknown';
   return {
     session,
+    runBy: 'rlcr-check',
     replayed: !state,
     audited: { dir, tool: 'rlcr-check', ending, ...impasseOf(rounds), rounds, notes },
   };

@@ -1,17 +1,21 @@
+import { basename, resolve } from 'node:path';
 import { config } from '../../schemas/config.ts';
 import type { Review } from '../../schemas/review.ts';
-import type { Lock, Session } from '../../schemas/session.ts';
+import type { Session } from '../../schemas/session.ts';
 import { isBlocker } from '../loop/findings/ledger.ts';
 import type { Summary } from '../loop/paperwork/forms.ts';
 import { freshSession } from '../loop/rounds/fresh.ts';
 import { endReviewed } from '../loop/rounds/round.ts';
+import { oneLine } from '../loop/text/printable.ts';
+import { parseBlocks } from '../markdown/blocks.ts';
+import type { SessionFolder } from '../store/session-folder.ts';
 import { type AuditedRound, auditedRound } from './audited.ts';
 
 /** The session really went on, so no budget may end its replay. */
 const UNLIMITED = Number.MAX_SAFE_INTEGER;
 
 /** A session of which only the reviews are known. Its criteria are those that a review rules on. */
-export function blankSession(id: string, plan: { path: string; title: string }, locks: Lock[] = []): Session {
+export function blankSession(id: string, plan: { path: string; title: string }): Session {
   const session = freshSession(
     {
       id,
@@ -22,7 +26,7 @@ export function blankSession(id: string, plan: { path: string; title: string }, 
       base: '',
       head: '',
       owner: null,
-      locks,
+      locks: [],
       untracked_at_start: [],
       finalize: false,
       're-acceptance': null,
@@ -34,6 +38,13 @@ export function blankSession(id: string, plan: { path: string; title: string }, 
     UNLIMITED,
   );
   return { ...session, budgets: { ...session.budgets, discovery: { used: 0, limit: UNLIMITED } } };
+}
+
+/** The blank session that a folder's reviews are replayed on. */
+export function blankSessionOf(folder: SessionFolder, planPath: string | null): Session {
+  const heading = folder.read('plan.md', parseBlocks)?.find(({ kind }) => kind === 'heading');
+  const title = oneLine(heading?.text ?? '', 200);
+  return blankSession(basename(resolve(folder.dir)), { path: planPath ?? 'plan.md', title });
 }
 
 export interface Replayed {

@@ -8,11 +8,11 @@ import type { Source } from '../loop/rounds/lineage.ts';
 import { oneLine } from '../loop/text/printable.ts';
 import { listed } from '../loop/text/wording.ts';
 import { readBytes } from '../store/files.ts';
+import { SessionFolder } from '../store/session-folder.ts';
 import { currentImpasse } from './audited.ts';
-import { Folder, isSession } from './folder.ts';
-import { auditHumanize } from './humanize.ts';
-import { HUMANIZE_DIR, readHumanizeState } from './humanize-state.ts';
-import { isOurs } from './own.ts';
+import { isSession, otherToolOf } from './find.ts';
+import { auditOther } from './other.ts';
+import { OTHER_TOOLS } from './other-tools.ts';
 
 /** Reviewers write absolute paths, and those that lead outside the repository mean nothing here. */
 function fromRoot(root: string, path: string): string[] {
@@ -20,19 +20,20 @@ function fromRoot(root: string, path: string): string[] {
   return /^(?:\/|[A-Za-z]:)|(?:^|\/)\.\.\//.test(relative) ? [] : [relative];
 }
 
-/** The Humanize session that `--from` names by its folder or its id, if it names one. */
-export async function humanizeSource(
+/** Another tool's session, if `--from` names one by its folder or its id. */
+export async function otherSource(
   repo: Repo,
   cwd: string,
   from: string,
 ): Promise<{ source: Source; notes: string[] } | null> {
-  const dir = [resolve(cwd, from), resolve(repo.root, from), join(repo.root, HUMANIZE_DIR, from)].find(isSession);
-  const folder = dir === undefined ? null : new Folder(dir);
-  if (!folder || isOurs(folder)) return null;
-  const { session, audited } = auditHumanize(folder);
-  const state = readHumanizeState(folder.dir);
-  const recorded = state?.values.get('base_commit') ?? '';
-  const [base = null] = /^[\da-f]{40,64}$/.test(recorded) ? await existing(repo, [recorded]) : [];
+  const inHomes = OTHER_TOOLS.flatMap(({ homes }) => homes).map((home) => join(repo.root, home, from));
+  const dir = [resolve(cwd, from), resolve(repo.root, from), ...inHomes].find(isSession);
+  const folder = dir === undefined ? null : new SessionFolder(dir);
+  const tool = folder && otherToolOf(folder);
+  if (!tool) return null;
+  const other = await tool.read(folder);
+  const { session, audited } = auditOther(folder, tool, other);
+  const [base = null] = other.base ? await existing(repo, [other.base]) : [];
   const plan = readBytes(folder.dir, 'plan.md');
   const impasse = currentImpasse(audited);
   const parked = listed(idsOf(parkedBlockers(session.findings)), 5);
@@ -40,8 +41,8 @@ export async function humanizeSource(
     id: oneLine(basename(folder.dir)),
     verdict: impasse ? 'impasse' : audited.ending,
     why: impasse
-      ? `The Humanize session was at an impasse over ${parked}.`
-      : 'The work moves here from a Humanize session.',
+      ? `The ${tool.title} session was at an impasse over ${parked}.`
+      : `The work moves here from a ${tool.title} session.`,
     base,
     head: null,
     receipt: null,
@@ -62,3 +63,5 @@ export async function humanizeSource(
     notes: unread ? ['Its last review could not be read, so its open findings may be out of date.'] : [],
   };
 }
+
+export { otherSource as humanizeSource };

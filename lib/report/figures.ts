@@ -1,6 +1,6 @@
 import type { Usage } from '../../schemas/review.ts';
 import type { Session } from '../../schemas/session.ts';
-import type { Cost } from './story.ts';
+import type { Cost } from './content/shape.ts';
 
 export function secondsBetween(from: string, to: string): number {
   return Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));

@@ -1,7 +1,7 @@
 import type { Exit, Session } from '../../schemas/session.ts';
 import { type Recovery, recoveryOf } from '../loop/endings/recovery.ts';
 import { listed } from '../loop/text/wording.ts';
-import type { WayOn } from './story.ts';
+import type { WayOn } from './content/shape.ts';
 
 function adviceFor({ resolution, artifacts }: Recovery, { reason }: Exit): string {
   if (resolution === 'cancel-amend-restart') return `Amend ${listed(artifacts, 3)} and restart`;

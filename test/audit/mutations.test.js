@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auditSession } from '../../lib/audit/audit.ts';
-import { readReview } from '../../lib/audit/prose/review.ts';
-import { auditStory } from '../../lib/report/audit-story.ts';
+import { reportOfAudit } from '../../lib/report/content/of-audit.ts';
 import { describeAudit } from '../../lib/report/terminal/audit.ts';
-import { answer, finding, project, scratch } from '../support/loop.js';
+import { answer, finding, folder, project } from '../support/loop.js';
 import { CASES, filesOf, SESSIONS } from './cases.js';
 
 const SYNTAX = [
@@ -37,7 +36,7 @@ const edits = fc.array(
   { minLength: 1, maxLength: 25, size: 'max' },
 );
 
-function expectAudit(world, files, changes) {
+async function expectAudit(world, files, changes) {
   const mutated = { ...files };
   const names = Object.keys(files);
   for (const { file, at, cut, put } of changes) {
@@ -46,54 +45,34 @@ function expectAudit(world, files, changes) {
     mutated[name] = mutated[name].slice(0, start) + put + mutated[name].slice(start + cut);
   }
   world.write(mutated);
-  const audit = auditSession(world.path(join(names[0], '..')));
-  expect(describeAudit([audit.audited])).not.toMatch(/[^\P{Cc}\n]/u);
-  expect(auditStory(audit).rounds).toHaveLength(audit.audited.rounds.length);
+  const audit = await auditSession(world.path(join(names[0], '..')));
+  expect(describeAudit([audit])).not.toMatch(/[^\P{Cc}\n]/u);
+  expect(reportOfAudit(audit).rounds).toHaveLength(audit.audited.rounds.length);
   for (const { blocking, findings, unread, reviewer_failed, outcome } of audit.audited.rounds) {
     expect([findings.length, outcome === null]).toEqual([blocking, unread || reviewer_failed]);
   }
 }
 
-test("mutated reviews, summaries and state files of Humanize's always give an audit", () => {
-  const world = scratch();
+test("mutated reviews, summaries and state files of Humanize's always give an audit", async () => {
+  const world = folder();
   const sessions = [CASES, SESSIONS].flatMap((home) =>
     readdirSync(home).flatMap((name) => (name.endsWith('.md') ? [] : filesOf(join(home, name), name))),
   );
-  fc.assert(
-    fc.property(fc.constantFrom(...sessions), edits, (files, changes) => expectAudit(world, files, changes)),
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...sessions), edits, (files, changes) => expectAudit(world, files, changes)),
     { seed: 7, numRuns: 200 },
   );
 });
 
-test('and so do ours', () => {
+test('and so do ours', async () => {
   const world = project();
   world.start();
   world.round(answer({ findings: [finding('Totals are off')] }));
   world.round(answer({ prior: { 'F-1': 'not-fixed' } }), { claims: { 'F-1': 'cannot-fix: no access' } });
   const all = Object.entries(filesOf(world.path(world.status().dir), 'copy'));
   const files = Object.fromEntries(all.filter(([name]) => /state|result|summary/.test(name)));
-  fc.assert(
-    fc.property(edits, (changes) => expectAudit(world, files, changes.slice(0, 3))),
+  await fc.assert(
+    fc.asyncProperty(edits, (changes) => expectAudit(world, files, changes.slice(0, 3))),
     { seed: 7, numRuns: 100 },
   );
-});
-
-test.each([
-  'a',
-  ' x',
-  '1',
-  '. ',
-  ': ',
-  'no ',
-  'I cannot ',
-  'AC-1 ',
-  '无',
-  'x\n',
-  '\n\nx y z',
-  '\n## Findings\n',
-  '\n### x\n',
-  '\nMainline Gaps: x\n',
-])('a long run of %j is read to its end', (unit) => {
-  const text = `## Mainline Gaps\n\nIt fails. ${unit.repeat(100_000 / unit.length)}\n\nSTOP`;
-  expect(readReview(text, 'review.md').verdict).toBe('stop');
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseMarkdown } from '../../lib/markdown/parse.ts';
-import { inert } from '../../lib/report/markdown.ts';
+import { inert } from '../../lib/report/markdown/render.ts';
 import { answer, project } from '../support/loop.js';
 import { grown, HOSTILE, hostile, impasse, withScenarios } from './sessions.js';
 

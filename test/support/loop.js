@@ -15,6 +15,13 @@ export const PLAN = `# Cart
 - AC-2: Discounts apply.
 `;
 
+/** An empty folder, in no repository, that is removed when the test ends. */
+export function folder() {
+  const world = emptyWorld();
+  onTestFinished(world.remove);
+  return world;
+}
+
 /** A world that is removed when the test ends. It takes the options of `createWorld`; `init` installs the gates. */
 export function scratch({ init = false, ...options } = {}) {
   const world = emptyWorld(options.name);

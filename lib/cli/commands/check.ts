@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type LiveHumanize, liveHumanize } from '../../audit/humanize-state.ts';
+import { liveOtherSession } from '../../audit/other-tools.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { statusOf } from '../../report/json/status.ts';
@@ -7,6 +7,7 @@ import { formatProblems } from '../../report/terminal/problems.ts';
 import { describeEnding } from '../../report/terminal/step.ts';
 import { type Inspection, inspect } from '../../session/inspect.ts';
 import { checkLocks } from '../../store/locks.ts';
+import type { LiveSession } from '../../store/other-tool.ts';
 import { readOpenSession } from '../../store/state.ts';
 import { reporting } from '../options.ts';
 import { EXIT, type ExitCode, type Printing, reply } from '../output.ts';
@@ -24,20 +25,19 @@ const NEXT_STOP: Record<Inspection['action'], [would: string, code: ExitCode]> =
   void: ['void the attestation, since the content changed', EXIT.unfinished],
 };
 
-async function checkHumanize(repo: Repo, live: LiveHumanize, options: Printing): Promise<void> {
-  const [{ auditSession }, { checkHumanizeLock, locksPlan }, { describeLive, impasseProblems }] = await Promise.all([
+async function checkOther(repo: Repo, live: LiveSession, options: Printing): Promise<void> {
+  const [{ auditSession }, { describeLive, impasseProblems }] = await Promise.all([
     import('../../audit/audit.ts'),
-    import('../../audit/humanize-lock.ts'),
-    import('../../report/terminal/audit-live.ts'),
+    import('../../report/terminal/other-session.ts'),
   ]);
-  const audit = auditSession(join(repo.root, live.dir));
+  const audit = await auditSession(join(repo.root, live.dir));
   const impasse = impasseProblems(live, audit, cliCommand(repo.root));
-  const problems = [...(await checkHumanizeLock(repo, live, 'work tree')), ...impasse];
-  const humanize = { ...audit.audited, dir: live.dir, locked_plan: locksPlan(live) ? live.state.plan : null };
+  const breaches = await live.checkLock(repo, 'work tree');
+  const audited = { ...audit.audited, dir: live.dir, locked_plan: live.lock?.path ?? null };
   reply(options, {
-    text: describeLive(live, audit, problems),
-    data: { next_stop: null, problems, humanize },
-    code: impasse.length > 0 ? EXIT.operator : problems.length > 0 ? EXIT.unfinished : EXIT.ok,
+    text: describeLive(live, audit, breaches, impasse),
+    data: { next_stop: null, problems: [...breaches, ...impasse], [live.tool.name]: audited },
+    code: impasse.length > 0 ? EXIT.operator : breaches.length > 0 ? EXIT.unfinished : EXIT.ok,
   });
 }
 
@@ -47,8 +47,8 @@ export const command = reporting(
 ).action(async (options: Printing) => {
   const repo = await openRepo(process.cwd());
   const session = readOpenSession(repo.root);
-  const live = session ? null : liveHumanize(repo.root);
-  if (live) return checkHumanize(repo, live, options);
+  const live = session ? null : liveOtherSession(repo.root);
+  if (live) return checkOther(repo, live, options);
   if (!session) return reply(options, { text: 'No session is open here.', data: { next_stop: null, problems: [] } });
 
   const status = statusOf(session, cliCommand(repo.root));

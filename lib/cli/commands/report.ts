@@ -6,9 +6,9 @@ import { problemsOf, Refusal } from '../../loop/problem.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import { listed } from '../../loop/text/wording.ts';
 import { cliCommand } from '../../process/installation.ts';
+import { reportOf } from '../../report/content/of-session.ts';
 import { renderHtml } from '../../report/html/render.ts';
-import { renderMarkdown } from '../../report/markdown.ts';
-import { storyOf } from '../../report/story.ts';
+import { renderMarkdown } from '../../report/markdown/render.ts';
 import { TEMPLATES_DIR } from '../../store/layout.ts';
 import { readLatestSession, readSession, sessionIds } from '../../store/state.ts';
 import { reporting, someText } from '../options.ts';
@@ -45,10 +45,10 @@ export const command = reporting('report', 'Tell what happened in a session, as 
   .action(async (named: string | undefined, options: Printing & { html?: string }) => {
     const { root } = await openRepo(process.cwd());
     const session = chosenSession(root, named);
-    const story = storyOf(session, { cli: cliCommand(root), successor: successorOf(root, session) });
+    const report = reportOf(session, { cli: cliCommand(root), successor: successorOf(root, session) });
     const overrides = join(root, TEMPLATES_DIR);
-    if (!options.html) return reply(options, { text: renderMarkdown(story, overrides), data: story });
+    if (!options.html) return reply(options, { text: renderMarkdown(report, overrides), data: report });
     mkdirSync(dirname(options.html), { recursive: true });
-    writeFileSync(options.html, renderHtml([story], overrides));
-    reply(options, { text: `Wrote ${oneLine(options.html)}`, data: { html: options.html, ...story } });
+    writeFileSync(options.html, renderHtml([report], overrides));
+    reply(options, { text: `Wrote ${oneLine(options.html)}`, data: { html: options.html, ...report } });
   });

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import type { State } from '../marks.ts';
-import type { Tone } from '../story.ts';
+import type { State } from '../badges.ts';
+import type { Tone } from '../content/shape.ts';
 
 export type Style = State | Tone | 'strong' | 'faint';
 export type Paint = (text: string, style: Style) => string;

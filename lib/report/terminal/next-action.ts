@@ -2,7 +2,7 @@ import type { Session } from '../../../schemas/session.ts';
 import type { Breach } from '../../loop/plan/locks.ts';
 import { hasImplementer } from '../../loop/rounds/archetypes.ts';
 import { isWaitOverdue } from '../../loop/rounds/transitions.ts';
-import type { WayOn } from '../story.ts';
+import type { WayOn } from '../content/shape.ts';
 import { waysOn } from '../ways-on.ts';
 
 /** What is so at this moment, and not in the state file. */

@@ -1,3 +1,4 @@
+import stringWidth from 'string-width';
 import { printable } from '../../loop/text/printable.ts';
 import type { Paint, Style } from './colour.ts';
 
@@ -7,37 +8,24 @@ export interface Screen {
   paint: Paint;
 }
 
-export type Piece = string | [text: string, style: Style];
-export type Line = Piece[];
+export type Part = string | [text: string, style: Style];
+export type Line = Part[];
 
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6]/u;
-const INVISIBLE = /[\p{Mn}\p{Me}\p{Cf}]/u;
-
-function cellsOf(character: string): number {
-  // This selector turns the narrow character before it into a wide emoji.
-  if (character === '\ufe0f') return 1;
-  return INVISIBLE.test(character) ? 0 : 1 + Number(WIDE.test(character));
-}
-
-function widthOf(text: string): number {
-  return [...text].reduce((width, character) => width + cellsOf(character), 0);
-}
-
-function textOf(piece: Piece): string {
-  return printable(typeof piece === 'string' ? piece : piece[0]).replace(/[\n\t]/g, ' ');
+function textOf(part: Part): string {
+  return printable(typeof part === 'string' ? part : part[0]).replace(/[\n\t]/g, ' ');
 }
 
 export function lineWidth(line: Line): number {
-  return widthOf(line.map(textOf).join(''));
+  return stringWidth(line.map(textOf).join(''));
 }
 
 function fitting(text: string, room: number): string {
+  if (stringWidth(text) <= room) return text;
   let [kept, width] = ['', 0];
-  for (const character of text) {
-    width += cellsOf(character);
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    width += stringWidth(segment);
     if (width > room) break;
-    kept += character;
+    kept += segment;
   }
   return kept;
 }
@@ -46,10 +34,10 @@ function fitting(text: string, room: number): string {
 export function drawLine(line: Line, { columns, paint }: Screen): string {
   const isCut = lineWidth(line) > columns;
   let room = columns - Number(isCut);
-  const drawn = line.map((piece) => {
-    const text = fitting(textOf(piece), room);
-    room -= widthOf(textOf(piece));
-    return typeof piece === 'string' || text === '' ? text : paint(text, piece[1]);
+  const drawn = line.map((part) => {
+    const text = fitting(textOf(part), room);
+    room -= stringWidth(textOf(part));
+    return typeof part === 'string' || text === '' ? text : paint(text, part[1]);
   });
   return `${drawn.join('').trimEnd()}${isCut ? '…' : ''}`;
 }
@@ -59,7 +47,7 @@ export function wrapped(sentence: string, columns: number): string[] {
   const lines: string[] = [];
   for (const word of sentence.split(' ')) {
     const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && widthOf(longer) <= columns) lines[lines.length - 1] = longer;
+    if (lines.length > 0 && stringWidth(longer) <= columns) lines[lines.length - 1] = longer;
     else lines.push(word);
   }
   return lines;
@@ -67,5 +55,5 @@ export function wrapped(sentence: string, columns: number): string[] {
 
 /** The rows that a text takes when the terminal is left to wrap it, as a command must be if it is to be pasted. */
 export function rowsTaken(text: string, columns: number): number {
-  return text.split('\n').reduce((rows, line) => rows + Math.max(1, Math.ceil(widthOf(line) / columns)), 0);
+  return text.split('\n').reduce((rows, line) => rows + Math.max(1, Math.ceil(stringWidth(line) / columns)), 0);
 }

@@ -7,19 +7,20 @@ import { isWaitOverdue } from '../../loop/rounds/transitions.ts';
 import { oneLine, printable } from '../../loop/text/printable.ts';
 import { counted, listed } from '../../loop/text/wording.ts';
 import { promptFile } from '../../store/layout.ts';
+import { MARKS } from '../badges.ts';
+import { standingOf } from '../content/of-session.ts';
+import type { WayOn } from '../content/shape.ts';
+import { criteriaOf, urgency } from '../content/state-changes.ts';
 import { costOf, dollars, duration, secondsBetween, tokens } from '../figures.ts';
-import { criteriaOf, urgency } from '../life.ts';
-import { MARKS } from '../marks.ts';
-import { standingOf, type WayOn } from '../story.ts';
 import { type Moment, nextActions } from './next-action.ts';
-import { drawLine, type Line, lineWidth, type Piece, rowsTaken, type Screen, wrapped } from './screen.ts';
+import { drawLine, type Line, lineWidth, type Part, rowsTaken, type Screen, wrapped } from './screen.ts';
 
 const LABEL_WIDTH = 10;
 /** A second way on gives up its rows rather than leave fewer than these to the findings. */
 const FINDINGS_BEFORE_ALTERNATIVES = 3;
 
-function labelled(label: string, ...pieces: Piece[]): Line {
-  return [[label.padEnd(LABEL_WIDTH), 'faint'], ...pieces];
+function labelled(label: string, ...parts: Part[]): Line {
+  return [[label.padEnd(LABEL_WIDTH), 'faint'], ...parts];
 }
 
 /** In whole minutes, so that a watched screen stays still. */
@@ -50,7 +51,7 @@ function holdUps(session: Session, { now }: Moment): Line[] {
   if (!waiting)
     return bounces.in_a_row > 0 ? [labelled('Sent back', `${counted(bounces.in_a_row, 'stop')} in a row`)] : [];
   const limit = `limit ${duration(Math.round(config.max_wait * 60))}`;
-  const overdue: Piece[] = isWaitOverdue(session, now) ? [['OVERDUE', 'bad'], ' '] : [];
+  const overdue: Part[] = isWaitOverdue(session, now) ? [['OVERDUE', 'bad'], ' '] : [];
   return [labelled('Waiting', ...overdue, `for ${age(waiting.since, now)} (${limit}): ${oneLine(waiting.reason)}`)];
 }
 
@@ -88,22 +89,18 @@ function strip({ rounds }: Session, columns: number): Line[] {
   const space = shown.length * 2 <= room ? ' ' : '';
   const range = unique([shown[0]?.round, shown.at(-1)?.round]).join('-');
   const outcomes = rounds.map(({ outcome }) => outcome);
-  const key = unique(outcomes).flatMap((outcome): Piece[] => [
+  const key = unique(outcomes).flatMap((outcome): Part[] => [
     [MARKS[outcome], outcome],
     [` ${outcome} (${outcomes.filter((other) => other === outcome).length})  `, 'faint'],
   ]);
-  const marks = labelled(
-    'Rounds',
-    `${range} `,
-    ...shown.map(({ outcome }): Piece => [MARKS[outcome] + space, outcome]),
-  );
+  const marks = labelled('Rounds', `${range} `, ...shown.map(({ outcome }): Part => [MARKS[outcome] + space, outcome]));
   const together = [...marks, '  ', ...key];
   return lineWidth(together) <= columns ? [together] : [marks, labelled('', ...key)];
 }
 
 function evidence(session: Session): Line[] {
   const criteria = criteriaOf(session);
-  const wanting = (['unmet', 'partial', 'waived', 'unjudged'] as const).flatMap((state): Piece[] => {
+  const wanting = (['unmet', 'partial', 'waived', 'unjudged'] as const).flatMap((state): Part[] => {
     const ids = criteria.filter(({ status }) => status === state).map(({ id }) => id);
     return ids.length > 0 ? ['; ', [state, state], ` ${listed(ids, 3)}`] : [];
   });

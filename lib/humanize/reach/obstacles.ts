@@ -1,0 +1,69 @@
+import type { Locus } from '../../../schemas/review.ts';
+import type { Finding } from '../../../schemas/session.ts';
+import type { Described } from '../../loop/findings/similarity.ts';
+import { anyOf, phrasing, plain } from '../../loop/text/phrases.ts';
+import { sentencesOf } from '../prose/sentences.ts';
+import { OBSTACLES, type Obstacle, OWED } from './vocabulary.ts';
+
+export const KINDS = Object.keys(OBSTACLES) as Obstacle[];
+export const LOCI: Record<Obstacle, Locus> = {
+  scope: 'requires-scope-change',
+  plan: 'requires-plan-amend',
+  consent: 'requires-external-decision',
+  equipment: 'requires-external-decision',
+};
+
+/** Before a cue, these make it a denial, a fallback or a report of what someone else claims. */
+const HEDGE_BEFORE = phrasing(
+  anyOf(`if, unless, either, otherwise, alternatively, failing that, in case, when, whenever, whether, that (?:is|are), every, each,
+    rather than, instead of, no longer, neither, nothing,
+    not (?:yet )?(?:shown|proven|demonstrated|established), no (?:evidence|proof),
+    (?:summary|claude|implementer) (?:says|said|argues|asserts|blames|claim(?:s|ed)), claim(?:s|ed|ing)? that, calls (?:it|this), treat(?:s|ed|ing), label(?:s|led), do not (?:wait|mark|treat|edit|amend|change|update)`),
+  `(?:,|;) or|or (?:else )?${anyOf('get, obtain, ask, request, seek, have, record, amend, update, explicitly, formally')}`,
+  `(?:not|no|never|without)(?: an?| the| be)? ?$|or ?$`,
+  '如果|若|或者|否则|不再|不需要|无需|声称',
+);
+const FIX_AS_ALTERNATIVE = phrasing(
+  `or (?:else )?${anyOf('implement, fix, add, build, finish, complete, remove, rewrite')}`,
+);
+/** The reviewer's own sandbox and its bookkeeping say nothing of what the implementer can do. */
+const HOUSEKEEPING = phrasing(
+  anyOf(`I (?:could not|cannot|was unable|did not), my (?:sandbox|environment|workspace|machine), review(?:er's)? (?:sandbox|environment),
+    immutable section, previously, was blocked, has been (?:granted|given|resolved|lifted)`),
+  '已经?(?:解除|通过)',
+);
+
+export function asserts(sentence: string, cue: RegExp): boolean {
+  const at = sentence.search(cue);
+  if (at < 0 || HOUSEKEEPING.test(sentence)) return false;
+  return !HEDGE_BEFORE.test(sentence.slice(0, at)) && !FIX_AS_ALTERNATIVE.test(sentence.slice(at));
+}
+
+export function obstaclesIn(sentences: string[]): Obstacle[] {
+  return KINDS.filter((kind) => sentences.some((sentence) => asserts(sentence, OBSTACLES[kind].cue)));
+}
+
+export function sentencesOfFinding({ title, detail }: Described): string[] {
+  return [title, ...detail.split('\n')].flatMap((line) => sentencesOf(plain(line)));
+}
+
+export function topicsIn(text: string): Obstacle[] {
+  return KINDS.filter((kind) => OBSTACLES[kind].topic.test(text) || OBSTACLES[kind].cue.test(text));
+}
+
+export function topicsOf({ title, detail }: Described): Obstacle[] {
+  return topicsIn(plain(`${title} ${detail}`));
+}
+
+/** "AC-6 has never been built" and "The SDK is missing" are one blocker, given as a gap and again as its cause. */
+export function isCauseOf(gap: Described, cause: Described): boolean {
+  const isSameCriterion = gap.criterion === null || cause.criterion === null || gap.criterion === cause.criterion;
+  const kinds = obstaclesIn([plain(cause.title)]);
+  return isSameCriterion && OWED.test(plain(gap.title)) && kinds.length > 0;
+}
+
+export function shareObstacle(earlier: Finding, later: Described): boolean {
+  if (earlier.status !== 'parked') return false;
+  const topics = topicsOf(earlier);
+  return topicsOf(later).some((kind) => LOCI[kind] === earlier.locus && topics.includes(kind));
+}

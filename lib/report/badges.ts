@@ -1,0 +1,44 @@
+import type { Outcome } from '../../schemas/session.ts';
+import type { CriterionState, FindingState, ReportRound } from './content/shape.ts';
+
+/** A round's outcome or, where it has none, the reason why. */
+export type RoundState = Outcome | 'review-failed' | 'unreadable' | 'unknown';
+export type State = RoundState | FindingState | CriterionState;
+
+/** Every state has a mark in every view, so that colour is never the only signal. */
+export const MARKS: Record<State, string> = {
+  productive: '+',
+  incremental: '~',
+  stalled: '=',
+  impasse: '!',
+  'review-failed': '×',
+  unreadable: '?',
+  unknown: '·',
+  open: '○',
+  'partly-fixed': '~',
+  parked: '!',
+  fixed: '✓',
+  withdrawn: '−',
+  dropped: '−',
+  waived: 'w',
+  met: '✓',
+  partial: '~',
+  unmet: '×',
+  unjudged: '·',
+};
+
+export function stateOfRound({ outcome, review }: ReportRound): RoundState {
+  if (outcome === 'impasse') return outcome;
+  if (review === 'failed') return 'review-failed';
+  return review === 'unreadable' ? review : (outcome ?? 'unknown');
+}
+
+export interface Badge {
+  state: State;
+  mark: string;
+  word: string;
+}
+
+export function badge(state: State): Badge {
+  return { state, mark: MARKS[state], word: state.replace('-', ' ') };
+}

@@ -1,0 +1,92 @@
+import type { Locus } from '../../../schemas/review.ts';
+import { type Audit, type AuditedRound, type AuditedSession, isOutOfLoop } from '../../audit/audited.ts';
+import { counted } from '../../loop/text/wording.ts';
+import { reportOf } from './of-session.ts';
+import type { Change, FindingState, Report, ReportRound, Tone } from './shape.ts';
+import { withoutRepeats } from './state-changes.ts';
+
+export const NEEDS: Record<Locus, string> = {
+  'in-round-fixable': 'more work',
+  'requires-plan-amend': 'an amendment to the plan',
+  'requires-scope-change': 'a change of scope',
+  'requires-external-decision': 'a decision or an action from outside the loop',
+};
+
+export function reportRound(round: AuditedRound, { impasse_round }: AuditedSession): ReportRound {
+  const review = round.reviewer_failed ? 'failed' : round.unread ? 'unreadable' : round.reviewed ? 'read' : 'none';
+  return {
+    round: round.round,
+    outcome: round.outcome,
+    review,
+    blockers: round.outcome === null ? null : round.blocking,
+    wasted: round.reviewed && impasse_round !== null && round.round > impasse_round,
+    note: round.verdict === 'continue' ? undefined : round.verdict.toUpperCase(),
+  };
+}
+
+/** What the audit found, in a sentence or two. A review that was not read may hide an impasse, so it says so. */
+export function conclusionOf({ impasse_round, locus, reviews_after_impasse, rounds }: AuditedSession): string {
+  if (impasse_round !== null && locus !== null) {
+    const after = reviews_after_impasse > 0 ? ` ${counted(reviews_after_impasse, 'more review')} followed.` : '';
+    return `Impasse at round ${impasse_round}: all that was left needed ${NEEDS[locus]}.${after}`;
+  }
+  if (rounds.every(({ outcome }) => outcome === null)) return 'There is no review to go by.';
+  const unread = rounds.filter((round) => round.unread).length;
+  return unread > 0 ? `No impasse was found, but ${counted(unread, 'review')} could not be read.` : 'No impasse.';
+}
+
+/** A prose review gives no rulings: a finding is in it, or no longer is. */
+function changesIn({ rounds, tool }: AuditedSession, id: string): Change<FindingState>[] {
+  const life = rounds
+    .filter(({ outcome }) => outcome !== null)
+    .map(({ round, findings, verdict }): Change<FindingState> => {
+      const finding = findings.find((one) => one.id === id);
+      if (finding) return { round, state: isOutOfLoop(finding) ? 'parked' : 'open' };
+      return { round, state: tool !== 'rlcr-check' && verdict !== 'complete' ? 'dropped' : 'fixed' };
+    });
+  const standing = life.map(({ state }) => state === 'open' || state === 'parked');
+  return standing.includes(true)
+    ? withoutRepeats(life.slice(standing.indexOf(true), standing.lastIndexOf(true) + 2))
+    : [];
+}
+
+function toneOf({ impasse_round, ending, rounds }: AuditedSession): Tone {
+  if (impasse_round !== null) return 'bad';
+  if (rounds.some(({ unread }) => unread) || ending === 'stopped' || ending === 'out of rounds') return 'warn';
+  return ending === 'complete' ? 'good' : 'plain';
+}
+
+export function reportOfAudit({ audited, session, runBy, replayed }: Audit): Report {
+  if (!replayed) {
+    // The commands of a way on would act on whichever repository the reader is in.
+    const report = reportOf(session, { cli: '' });
+    return { ...report, ways_on: [], notes: [...(report.notes ?? []), ...audited.notes] };
+  }
+  const { dir, ending, impasse_round, rounds, notes } = audited;
+  return {
+    id: session.id,
+    title: session.plan.title || dir,
+    verdict: impasse_round === null ? ending : 'impasse',
+    tone: toneOf(audited),
+    sentence: conclusionOf(audited),
+    facts: [
+      { label: 'Folder', value: dir },
+      { label: 'Run by', value: runBy },
+      { label: 'Ending', value: ending },
+    ],
+    notes,
+    rounds: rounds.map((round) => reportRound(round, audited)),
+    findings: session.findings
+      .map(({ id, title, severity, locus, criterion, fix_paths, detail }) => ({
+        id,
+        title,
+        severity,
+        locus,
+        criterion,
+        fix_paths,
+        detail,
+        life: changesIn(audited, id),
+      }))
+      .filter(({ life }) => life.length > 0),
+  };
+}

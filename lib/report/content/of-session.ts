@@ -1,0 +1,118 @@
+import type { ExitReason, Session } from '../../../schemas/session.ts';
+import { describeExit } from '../../loop/endings/describe.ts';
+import { listed, short } from '../../loop/text/wording.ts';
+import { costOf, secondsBetween } from '../figures.ts';
+import { waysOn } from '../ways-on.ts';
+import type { Report, ReportLineage, ReportRound, Tone } from './shape.ts';
+import { blockersAfter, changesOf, criteriaOf } from './state-changes.ts';
+
+const TONES: Record<ExitReason, Tone> = {
+  complete: 'good',
+  impasse: 'bad',
+  stalled: 'bad',
+  rejected: 'bad',
+  'budget-exhausted': 'warn',
+  'reviewer-unavailable': 'warn',
+  paused: 'plain',
+  cancelled: 'plain',
+};
+
+export function standingOf(session: Session): Pick<Report, 'verdict' | 'tone' | 'sentence' | 'detail'> {
+  const { exit, phase, round } = session;
+  if (exit) {
+    return {
+      verdict: exit.reason,
+      tone: TONES[exit.reason],
+      sentence: describeExit(session, exit),
+      detail: exit.detail,
+    };
+  }
+  const sentence =
+    phase === 'finalize' ? 'The review passed, and the work is being finalized.' : `Round ${round} is under way.`;
+  return { verdict: 'active', tone: 'plain', sentence };
+}
+
+function factsOf({
+  plan,
+  mode,
+  branch,
+  base,
+  head,
+  reviewer,
+  started_at,
+  locks,
+  lock_semantic,
+}: Session): Report['facts'] {
+  const locked = locks.filter(({ sha256 }) => sha256 !== null).map(({ path }) => path);
+  return Object.entries({
+    Plan: plan.path,
+    Mode: mode,
+    Branch: branch ?? 'a detached HEAD',
+    Commits: `${short(base)}..${short(head)}`,
+    Reviewer: [reviewer.name, reviewer.model, reviewer.effort].filter(Boolean).join(', '),
+    Started: `${started_at.slice(0, 16).replace('T', ' ')} UTC`,
+    [`Locked as ${lock_semantic}`]: listed(locked, 5),
+  }).map(([label, value]) => ({ label, value }));
+}
+
+function roundsOf({ rounds, findings, started_at }: Session): ReportRound[] {
+  return rounds.map((record, at) => ({
+    round: record.round,
+    outcome: record.outcome,
+    review: record.reviewed ? 'read' : 'none',
+    blockers: blockersAfter(record, findings),
+    note: record.budget === 'discovery' ? 'charged to discovery' : undefined,
+    head: record.head,
+    seconds: secondsBetween(rounds[at - 1]?.ended_at ?? started_at, record.ended_at),
+    scenarios: record.scenarios,
+    usage: record.usage,
+  }));
+}
+
+function lineageOf({ lineage, last_review, 're-acceptance': inherited }: Session): ReportLineage | undefined {
+  if (!lineage || !inherited) return undefined;
+  const { source_session, inherited_commits, off_loop_commits } = inherited;
+  const answers = last_review?.readings;
+  const readings = answers
+    ? [
+        { question: 'The inherited work meets the goal', ...answers.inherited },
+        { question: 'Nothing since is a regression', ...answers.regression },
+      ]
+    : [];
+  const { verdict, reason } = lineage;
+  return { source: source_session, verdict, reason, inherited_commits, off_loop_commits, readings };
+}
+
+export interface Setting {
+  /** How this installation is called from a shell. */
+  cli: string;
+  /** The session that went on from this one, which leaves nothing to recover here. */
+  successor?: string;
+}
+
+export function reportOf(session: Session, { cli, successor }: Setting): Report {
+  const { id, plan, exit, findings, scenarios, waivers, budgets } = session;
+  const unreviewed = exit?.unreviewed ?? [];
+  return {
+    id,
+    title: plan.title || plan.path,
+    ...standingOf(session),
+    facts: factsOf(session),
+    notes: [
+      ...(unreviewed.length > 0 ? [`Claimed fixed but not reviewed, and so still open: ${listed(unreviewed)}.`] : []),
+      ...(successor ? [`Session ${successor} went on from this one.`] : []),
+    ],
+    ways_on: successor ? [] : waysOn(session, cli),
+    rounds: roundsOf(session),
+    findings: findings.map((finding) => {
+      const { id, title, severity, locus, criterion, fix_paths, detail, note } = finding;
+      return { id, title, severity, locus, criterion, fix_paths, detail, note, life: changesOf(finding, session) };
+    }),
+    criteria: criteriaOf(session),
+    scenarios,
+    waivers,
+    budgets,
+    cost: costOf(session),
+    lineage: lineageOf(session),
+  };
+}

@@ -1,0 +1,105 @@
+import type { CriterionStatus, Locus, Severity, Usage } from '../../../schemas/review.ts';
+import type { Finding, Outcome, ScenarioRow, Session } from '../../../schemas/session.ts';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'plain';
+
+/**
+ * What a report says of one session, ours or another tool's, as `report --json` prints it.
+ * Whatever is left out is not shown.
+ * Every string is plain text, and may be hostile: the renderers escape it.
+ */
+export interface Report {
+  id: string;
+  title: string;
+  /** How it stands, in a word or two: `complete`, `impasse`, `active`. */
+  verdict: string;
+  tone: Tone;
+  /** The same in a sentence. */
+  sentence: string;
+  /** The cause in someone else's words, shown as a block. */
+  detail?: string;
+  /** Mode, branch, reviewer, folder and the like. */
+  facts?: { label: string; value: string }[];
+  /** What a reader must know to trust the rest, such as a state file that was cut off. */
+  notes?: string[];
+  /** The first is the usual one. One with no commands is advice. */
+  ways_on?: WayOn[];
+  /** In order. Their numbers may have gaps. */
+  rounds: ReportRound[];
+  findings: ReportFinding[];
+  criteria?: ReportCriterion[];
+  scenarios?: Omit<ScenarioRow, 'scenario'>[];
+  waivers?: Session['waivers'];
+  budgets?: Session['budgets'];
+  cost?: Cost;
+  lineage?: ReportLineage;
+}
+
+export interface WayOn {
+  advice: string;
+  commands: string[];
+}
+
+export interface Cost {
+  reviewer_calls: number;
+  usage: Usage | null;
+}
+
+export interface ReportRound {
+  round: number;
+  /** Null where there is no telling, as after a review that failed. */
+  outcome: Outcome | null;
+  /** `none`: the round ended without one. `failed`: the reviewer did not review. */
+  review: 'read' | 'none' | 'failed' | 'unreadable';
+  /** Blockers that the round left standing, or null when that is not known. */
+  blockers: number | null;
+  /** Its review was spent after an impasse. */
+  wasted?: boolean;
+  note?: string;
+  head?: string;
+  seconds?: number;
+  scenarios?: { live: number; carried: number; failing: number };
+  usage?: Usage | null;
+}
+
+/** `dropped`: the reviews stopped raising it, and gave no ruling. */
+export type FindingState = Finding['status'] | 'partly-fixed' | 'dropped';
+
+/** A state holds from its round until the next change. A null round is an earlier session. */
+export interface Change<State> {
+  round: number | null;
+  state: State;
+}
+
+export interface ReportFinding {
+  id: string;
+  title: string;
+  /** Oldest first. The first change raises it, and the last says how it stands. A state may be repeated. */
+  life: Change<FindingState>[];
+  severity?: Severity;
+  locus?: Locus;
+  criterion?: string | null;
+  fix_paths?: string[];
+  detail?: string;
+  /** The latest word on it. */
+  note?: string;
+}
+
+export type CriterionState = CriterionStatus | 'waived' | 'unjudged';
+
+export interface ReportCriterion {
+  id: string;
+  text: string;
+  status: CriterionState;
+  life: Change<CriterionState>[];
+  evidence?: string;
+}
+
+export interface ReportLineage {
+  source: string | null;
+  verdict: string | null;
+  reason: string;
+  inherited_commits: string[];
+  off_loop_commits: string[];
+  readings: { question: string; pass: boolean; reason: string }[];
+}

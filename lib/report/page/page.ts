@@ -1,0 +1,136 @@
+import { unique } from '../../loop/lists.ts';
+import { counted } from '../../loop/text/wording.ts';
+import { type Badge, badge } from '../badges.ts';
+import type { Report, ReportCriterion, ReportFinding } from '../content/shape.ts';
+import { urgency, withoutRepeats } from '../content/state-changes.ts';
+import { dollars, duration, tokens } from '../figures.ts';
+import { isClosing, type Span, spansOf, ticksOf } from './round-spans.ts';
+import { type TimelineRow, timelineOf } from './timeline.ts';
+
+interface Stat {
+  label: string;
+  value: string;
+  remark: string;
+}
+
+interface FindingRow extends ReportFinding, Badge {
+  /** Severity, criterion and an out-of-loop locus. */
+  tags: string[];
+  /** Its life in words: `raised in round 1, fixed in 3`. */
+  history: string;
+  /** The round from which it has stood as it does, or null if that was before this session. */
+  since: number | null;
+  spans: Span[];
+}
+
+/** A report with all the counting and ordering done, so that the templates only lay it out. */
+export interface Page extends Omit<Report, 'rounds' | 'findings' | 'criteria'> {
+  stats: Stat[];
+  rounds: TimelineRow[];
+  legend: (Badge & { count: number })[];
+  wasted: number;
+  ticks: { round: number; start: number }[];
+  /** The most pressing first. */
+  unresolved: FindingRow[];
+  blockers: FindingRow[];
+  closed: FindingRow[];
+  /** The states that the findings' tracks show. */
+  key: Badge[];
+  criteria: (ReportCriterion & Badge & { spans: Span[] })[];
+}
+
+function historyOf(life: ReportFinding['life']): string {
+  const steps = life.map(({ round, state }, at) => {
+    if (at > 0) return `${badge(state).word} in ${life[0]?.round === null && at === 1 ? 'round ' : ''}${round}`;
+    if (round === null) return 'inherited';
+    return `raised${state === 'open' ? '' : ` and ${badge(state).word}`} in round ${round}`;
+  });
+  return (steps.length > 5 ? [...steps.slice(0, 2), '…', ...steps.slice(-2)] : steps).join(', ');
+}
+
+function findingRow(finding: ReportFinding, rounds: number[]): FindingRow {
+  const { severity, criterion, locus } = finding;
+  const life = withoutRepeats(finding.life);
+  const state = life.at(-1)?.state ?? 'open';
+  return {
+    ...finding,
+    ...badge(state),
+    tags: [severity, criterion, locus === 'in-round-fixable' ? null : locus].flatMap((tag) => tag ?? []),
+    history: historyOf(life),
+    since: life.at(state === 'open' ? 0 : -1)?.round ?? null,
+    spans: spansOf(life, rounds),
+  };
+}
+
+function statsOf({ rounds, findings, criteria = [], cost, budgets }: Report, blockers: number): Stat[] {
+  const seconds = rounds.flatMap((round) => round.seconds ?? []);
+  const wasted = rounds.filter((round) => round.wasted).length;
+  const criteriaThatAre = (wanted: string): number => criteria.filter(({ status }) => status === wanted).length;
+  const unread = rounds.at(-1)?.blockers === null;
+  const price = cost?.usage?.cost_usd ?? null;
+  const stats: (Stat | false | undefined)[] = [
+    {
+      label: 'Rounds',
+      value: String(rounds.length),
+      remark: seconds.length > 0 ? `in ${duration(seconds.reduce((sum, more) => sum + more))}` : '',
+    },
+    wasted > 0 && { label: 'Reviews wasted', value: String(wasted), remark: 'after the impasse' },
+    {
+      label: 'Blockers left',
+      // A last review that could not be read must never pass for a clean one.
+      value: unread ? 'unknown' : String(blockers),
+      remark: `${counted(findings.length, 'finding')} in all`,
+    },
+    criteria.length > 0 && {
+      label: 'Criteria met',
+      value: `${criteriaThatAre('met')} of ${criteria.length}`,
+      remark: criteriaThatAre('waived') > 0 ? `${criteriaThatAre('waived')} waived` : '',
+    },
+    budgets && {
+      label: 'Progress budget',
+      value: `${budgets.progress.used} of ${budgets.progress.limit}`,
+      remark: `discovery ${budgets.discovery.used} of ${budgets.discovery.limit}`,
+    },
+    cost && {
+      label: 'Reviewer calls',
+      value: `${cost.reviewer_calls}${price === null ? '' : ` for ${dollars(price)}`}`,
+      remark: cost.usage ? tokens(cost.usage) : '',
+    },
+  ];
+  return stats.flatMap((stat) => stat || []);
+}
+
+export function pageOf(report: Report): Page {
+  const { findings, criteria = [], ...rest } = report;
+  const numbers = report.rounds.map(({ round }) => round);
+  const rounds = timelineOf(report);
+  const rows = findings.map((finding) => findingRow(finding, numbers));
+  const rank = (row: FindingRow): number => urgency(row, row.state === 'parked');
+  const unresolved = rows.filter(({ state }) => !isClosing(state)).sort((one, other) => rank(other) - rank(one));
+  const blockers = unresolved.filter(({ severity }) => severity !== 'minor');
+  return {
+    ...rest,
+    stats: statsOf(report, blockers.length),
+    rounds,
+    legend: unique(rounds.map(({ state }) => state)).map((state) => ({
+      ...badge(state),
+      count: rounds.filter((round) => round.state === state).length,
+    })),
+    wasted: rounds.filter(({ wasted }) => wasted).length,
+    ticks: ticksOf(numbers),
+    unresolved,
+    blockers,
+    closed: rows.filter(({ state }) => isClosing(state)),
+    key: unique(rows.flatMap(({ spans }) => spans.map(({ state }) => state))).map(badge),
+    criteria: criteria.map((criterion) => ({
+      ...criterion,
+      ...badge(criterion.status),
+      spans: spansOf(withoutRepeats(criterion.life), numbers),
+    })),
+  };
+}
+
+/** A copy of a page with each string passed through `clean`, which is told the string's key. */
+export function withText(page: Page, clean: (text: string, key: string) => string): object {
+  return JSON.parse(JSON.stringify(page, (key, value) => (typeof value === 'string' ? clean(value, key) : value)));
+}
