@@ -7,7 +7,11 @@ import type { SessionFolder } from '../store/session-folder.ts';
 import { type Audit, type AuditedRound, auditedRound, impasseOf } from './audited.ts';
 import { blankSessionOf, type Replayed, replayRound } from './replay.ts';
 
-function replayReading(before: Session, { round, verdict }: ProseRound, reading: ProseReading): Replayed {
+export function replayReading(
+  before: Session,
+  { round, verdict }: Pick<ProseRound, 'round' | 'verdict'>,
+  reading: ProseReading,
+): Replayed {
   if (reading.kind !== 'answer') {
     const failed = reading.kind === 'failed';
     return { session: before, round: auditedRound(round, [], { verdict, reviewer_failed: failed, unread: !failed }) };

@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { blankSession, replayRound } from '../../lib/audit/replay.ts';
+import { replayReading } from '../../lib/audit/other.ts';
+import { blankSession } from '../../lib/audit/replay.ts';
 import { parseSummary } from '../../lib/authored/paperwork/parse.ts';
 import { answerOf } from '../../lib/humanize/answer.ts';
 import { readReview } from '../../lib/humanize/prose/review.ts';
 
 function firstRound(prose, written) {
-  const { review, summary } = answerOf(prose, written, []);
-  return replayRound(blankSession('s', { path: 'plan.md', title: '' }), 0, review, summary).round;
+  const session = blankSession('s', { path: 'plan.md', title: '' });
+  return replayReading(session, { round: 0, verdict: prose.verdict }, answerOf(prose, written, [])).round;
 }
 
 /** The locus of a round's one finding, "AC-2 is still open", given what follows those words and what the summary has left. */
