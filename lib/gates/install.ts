@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { Repo } from '../git/repo.ts';
-import { gitVersion, isAtLeast } from '../git/version.ts';
+import { gitVersion, isAtLeast, parseVersion } from '../git/version.ts';
 import { unique } from '../loop/lists.ts';
 import { type Problem, Refusal } from '../loop/problem.ts';
 import { quote } from '../loop/text/shell-words.ts';
 import { listed } from '../loop/text/wording.ts';
 import { cliCommand, findAllOnPath, findOnPath } from '../process/installation.ts';
+import { run } from '../process/run.ts';
 import { exclusively } from '../store/mutex.ts';
 import {
   areInConfig,
@@ -45,7 +46,7 @@ async function readSetup(repo: Repo): Promise<Setup> {
 }
 
 async function isOlderGit(program: string): Promise<boolean> {
-  const version = await gitVersion(program);
+  const version = parseVersion((await run([program, '--version'], { cwd: '/', timeoutSeconds: 30 })).stdout);
   return version !== null && !isAtLeast(version, FIRST_WITH_CONFIG_HOOKS);
 }
 

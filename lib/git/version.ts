@@ -1,13 +1,19 @@
+import { simpleGit } from 'simple-git';
 import { Refusal } from '../loop/problem.ts';
-import { run } from '../process/run.ts';
 
 /** The first with `rev-parse --path-format`. The README names it. */
 const OLDEST_GIT = '2.31';
 
-/** Such as `2.39.5`, less what a vendor adds. Null if the program does not answer as git does. */
-export async function gitVersion(program = 'git'): Promise<string | null> {
-  const { stdout } = await run([program, '--version'], { cwd: '/', timeoutSeconds: 30 });
-  return /^git version (\d+(?:\.\d+)+)/.exec(stdout)?.[1] ?? null;
+/** Such as `2.39.5`, from what `git --version` printed, less what a vendor adds. */
+export function parseVersion(output: string): string | null {
+  return /^git version (\d+(?:\.\d+)+)/.exec(output)?.[1] ?? null;
+}
+
+/** Null if PATH has no git that runs. */
+export function gitVersion(): Promise<string | null> {
+  return simpleGit()
+    .raw('--version')
+    .then(parseVersion, () => null);
 }
 
 export function isAtLeast(version: string | null, wanted: string): boolean {
