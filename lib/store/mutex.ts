@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, lutimes, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../loop/problem.ts';
@@ -6,52 +6,97 @@ import { ifPresent } from './files.ts';
 
 export type Release = () => void;
 
-const PATIENCE_MS = 10_000;
-const RETRY_MS = 20;
-
-/** A process id, with its start time where the system tells it, so that a reused id is not taken for the holder. */
-function identify(pid: number): string | null {
-  const stat = ifPresent(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  if (stat !== null) {
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? null : `${pid}@${fields[19]}`;
-  }
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return null;
-  }
-  return String(pid);
+/** A mutex is a symbolic link to its holder's name, since making one is atomic and carries its content. */
+interface Holder {
+  /** `<process id>@<its start time>@<its PID namespace>@<when it took the mutex>`. The system may not tell the middle two. */
+  name: string;
+  touchedAt: number;
 }
 
-function isAlive(holder: string): boolean {
-  return identify(Number.parseInt(holder, 10)) === holder;
+const HEARTBEAT_MS = 1000;
+/** After this long with no heartbeat, a holder that the system cannot vouch for counts as dead. */
+const SILENCE_MS = 15_000;
+const PATIENCE_MS = 20_000;
+const RETRY_MS = 20;
+
+/** Empty where /proc is missing or closed to us. */
+function fromProc(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+/** Empty where there is no /proc, and null for a process that has ended but is still listed. */
+function startTime(pid: number | string): string | null {
+  const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? null : (fields[19] ?? '');
+}
+
+function ownNamespace(): string {
+  return fromProc(() => readlinkSync('/proc/self/ns/pid'));
+}
+
+function exists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** A process id means nothing across a sandbox's wall, and may have been reused. In doubt, the heartbeat decides. */
+function isAlive({ name, touchedAt }: Holder): boolean {
+  const [pid = '', started = '', namespace = ownNamespace()] = name.split('@');
+  if (namespace === ownNamespace()) {
+    if (!exists(Number(pid))) return false;
+    const actual = startTime(pid);
+    if (started && actual !== '') return actual === started;
+  }
+  return Math.abs(Date.now() - touchedAt) < SILENCE_MS;
+}
+
+function readHolder(path: string): Holder | null {
+  return ifPresent(() => ({ name: readlinkSync(path), touchedAt: lstatSync(path).mtimeMs }));
+}
+
+/** When a live process took the mutex, in milliseconds. Null if none holds it. */
+export function heldSince(path: string): number | null {
+  const holder = readHolder(path);
+  return holder && isAlive(holder) ? Number(holder.name.split('@')[3] ?? holder.touchedAt) : null;
 }
 
 export function isHeld(path: string): boolean {
-  const holder = ifPresent(() => readlinkSync(path));
-  return holder !== null && isAlive(holder);
+  return heldSince(path) !== null;
 }
 
-/**
- * Takes the mutex, or gives null while a live process holds it. A dead holder's is taken at once.
- * It is a symbolic link to the holder's name, since making one is atomic and carries its content.
- */
+function hold(path: string): Release {
+  const name = [process.pid, startTime('self'), ownNamespace(), Date.now()].join('@');
+  symlinkSync(name, path);
+  const heartbeat = setInterval(() => lutimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  return () => {
+    clearInterval(heartbeat);
+    if (readHolder(path)?.name === name) rmSync(path, { force: true });
+  };
+}
+
+/** Takes the mutex, or gives null while a live process holds it. */
 export function tryAcquire(path: string): Release | null {
   mkdirSync(dirname(path), { recursive: true });
   try {
-    symlinkSync(identify(process.pid) ?? '', path);
-    return () => rmSync(path, { force: true });
+    return hold(path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
-  const holder = ifPresent(() => readlinkSync(path));
+  const holder = readHolder(path);
   if (holder !== null) {
     if (isAlive(holder)) return null;
     // Two processes may both see the dead holder. Only one at a time may clear it, and only if it is still there.
     const releaseClearing = tryAcquire(`${path}.clearing`);
     if (!releaseClearing) return null;
-    if (ifPresent(() => readlinkSync(path)) === holder) rmSync(path);
+    if (readHolder(path)?.name === holder.name) rmSync(path);
     releaseClearing();
   }
   return tryAcquire(path);

@@ -1,0 +1,69 @@
+import { lstatSync, lutimesSync, mkdtempSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { heldSince, isHeld, tryAcquire } from '../../lib/store/mutex.ts';
+
+const NO_SUCH_PID = 2 ** 22 + 1;
+
+function mutexPath() {
+  const dir = mkdtempSync(join(tmpdir(), 'rlcr-mutex-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  return join(dir, 'mutex');
+}
+
+function silenceFor(path, seconds) {
+  const then = Date.now() / 1000 - seconds;
+  lutimesSync(path, then, then);
+}
+
+test('it has one holder at a time', () => {
+  const path = mutexPath();
+  const release = tryAcquire(path);
+  expect([isHeld(path), tryAcquire(path)]).toEqual([true, null]);
+  release();
+  expect(isHeld(path)).toBe(false);
+});
+
+test.each([
+  ['that has ended', `${NO_SUCH_PID}@1`, 0, false],
+  ['whose start time is unknown, while its heart beats', `${process.pid}`, 2, true],
+  ['whose id was reused where there is no /proc', `${process.pid}`, 60, false],
+  ["across a sandbox's wall, while its heart beats", `${NO_SUCH_PID}@1@pid:[1]@0`, 2, true],
+  ["that was killed across a sandbox's wall", `${process.pid}@1@pid:[1]@0`, 60, false],
+  ['that names no process', 'junk', 0, false],
+])('a holder %s', (_, name, silentSeconds, isAlive) => {
+  const path = mutexPath();
+  symlinkSync(name, path);
+  silenceFor(path, silentSeconds);
+  expect(isHeld(path)).toBe(isAlive);
+  const release = tryAcquire(path);
+  expect(release === null).toBe(isAlive);
+  release?.();
+});
+
+test.runIf(process.platform === 'linux')('where /proc tells, the start time decides and silence does not', () => {
+  const [held, reused] = [mutexPath(), mutexPath()];
+  onTestFinished(tryAcquire(held));
+  silenceFor(held, 60);
+  symlinkSync(readlinkSync(held).replace(/@\d+/, '@1'), reused);
+  expect([isHeld(held), isHeld(reused)]).toEqual([true, false]);
+});
+
+test("a holder's heart beats, and it is still known when it began", async () => {
+  const path = mutexPath();
+  onTestFinished(tryAcquire(path));
+  const since = heldSince(path);
+  silenceFor(path, 60);
+  await vi.waitUntil(() => Date.now() - lstatSync(path).mtimeMs < 30_000, 20_000);
+  expect(heldSince(path)).toBe(since);
+});
+
+test("a holder that was taken for dead leaves its successor's mutex alone", () => {
+  const path = mutexPath();
+  const release = tryAcquire(path);
+  rmSync(path);
+  symlinkSync('1@1@pid:[1]@0', path);
+  release();
+  expect(isHeld(path)).toBe(true);
+});
