@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createWorld, PROJECT } from '../support/world.js';
@@ -29,12 +29,19 @@ test('the code cache is saved ten times, and then left alone', () => {
   expect(rewrites).toEqual([...Array(9).fill(true), false, false]);
 });
 
-test.each([
-  ['empty', ''],
-  ['garbage', 'not compiled code'],
-])('a code cache that is %s changes no output, and is replaced', (_, spoiled) => {
+test('a damaged code cache changes no output, and is replaced', () => {
   const { world, help, clean, cache } = freshInstall();
-  world.write({ [cache]: spoiled });
-  expect(help()).toEqual({ ...clean, code: 0 });
-  expect(statSync(cache).size).toBeGreaterThan(10_000);
+  const whole = readFileSync(cache);
+  const damaged = [
+    '',
+    'not compiled code',
+    whole.subarray(0, whole.length >> 1),
+    Buffer.from(whole).fill(0, 4096, 65_536),
+    Buffer.from(whole).fill(0xff, whole.length >> 1, (whole.length >> 1) + 4096),
+  ];
+  for (const bytes of damaged) {
+    world.write({ [cache]: bytes });
+    expect(help()).toEqual({ ...clean, code: 0 });
+    expect(readFileSync(cache).equals(Buffer.from(bytes))).toBe(false);
+  }
 });
