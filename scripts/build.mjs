@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import * as z from 'zod';
 import { bundle } from './bundle.mjs';
+import { writeNotices } from './notices.mjs';
 import { writeTypes } from './types.mjs';
 
 async function writeJsonSchemas() {
@@ -21,6 +22,6 @@ async function writeJsonSchemas() {
 }
 
 rmSync('dist', { recursive: true, force: true });
-await bundle();
+writeNotices(await bundle());
 await writeJsonSchemas();
 writeTypes();

@@ -5,9 +5,15 @@ import { build } from 'esbuild';
 const BUNDLED = {
   bundle: true,
   minify: true,
+  metafile: true,
   platform: 'node',
   target: 'node20',
   external: ['oxc-parser', 'oxc-resolver'],
+};
+
+/** What is loaded into a project's own Node processes, however old that Node is. Each is a file of dist/. */
+const GUESTS = {
+  'trace-preload.cjs': 'lib/process/trace-preload.ts',
 };
 
 /** CommonJS, because Node starts it sooner and its compiled code can be cached. Each import() still runs lazily. */
@@ -21,37 +27,41 @@ function commonJs(dirname, define = {}) {
   };
 }
 
-export async function bundle() {
-  const { metafile } = await build({
+async function bundleCli() {
+  const main = await build({
     ...commonJs('__dirname'),
     entryPoints: ['lib/cli/main.ts'],
     outdir: 'dist/lib',
     entryNames: '[name]-[hash]',
-    metafile: true,
   });
-  const MAIN_BUNDLE = JSON.stringify(Object.keys(metafile.outputs)[0]);
-  await build({
+  const MAIN_BUNDLE = JSON.stringify(Object.keys(main.metafile.outputs)[0]);
+  const bin = await build({
     ...commonJs("__dirname+'/lib'", { MAIN_BUNDLE }),
     entryPoints: ['lib/cli/bin.ts'],
     outfile: 'dist/cli.js',
   });
   chmodSync('dist/cli.js', 0o755);
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+  return [main, bin];
+}
 
-  // Loaded with --require into every Node process that a scenario starts, however old that Node is.
-  await build({
-    bundle: true,
-    platform: 'node',
-    target: 'node14',
-    entryPoints: ['lib/process/trace-preload.ts'],
-    outfile: 'dist/trace-preload.cjs',
-  });
-
-  await build({
+function bundleApi() {
+  return build({
     ...BUNDLED,
     format: 'esm',
     entryPoints: ['lib/index.ts'],
     outfile: 'dist/lib/index.mjs',
     banner: { js: "import{createRequire as _cr}from'node:module';const require=_cr(import.meta.url);" },
   });
+}
+
+function bundleGuest([name, source]) {
+  const format = name.endsWith('.mjs') ? 'esm' : 'cjs';
+  return build({ ...BUNDLED, minify: false, target: 'node14', format, entryPoints: [source], outfile: `dist/${name}` });
+}
+
+/** Gives esbuild's account of what went into each file. */
+export async function bundle() {
+  const results = await Promise.all([bundleCli(), bundleApi(), ...Object.entries(GUESTS).map(bundleGuest)]);
+  return results.flat().map(({ metafile }) => metafile);
 }
