@@ -14,7 +14,8 @@ function bundledPackages(metafiles) {
 }
 
 function noticeOf(folder) {
-  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const { name, version, author, licenses, license = licenses?.map(({ type }) => type).join(' OR ') } = manifest;
   const texts = readdirSync(folder)
     .filter((file) => NOTICE_FILE.test(file))
     .map((file) => readFileSync(join(folder, file), 'utf8').trim());
