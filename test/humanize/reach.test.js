@@ -70,3 +70,30 @@ test('a criterion that is not begun keeps a parked finding from being an impasse
   const round = firstRound(readReview(text, 'review.md'), null);
   expect(round).toMatchObject({ out_of_loop: true, outcome: 'incremental' });
 });
+
+describe('a gap and an obstacle in one review', () => {
+  const OUT = 'It cannot be completed in this environment.';
+  const roundWith = (gap, obstacle) =>
+    firstRound(
+      readReview(`## Mainline Gaps\n1. ${gap}\n\n## Blocking Side Issues\n1. ${obstacle} ${OUT}`, 'r.md'),
+      null,
+    );
+
+  test.each([
+    ['**The Android app has never been built.**', '**The Android SDK is missing.**'],
+    ['**The build has not been run.** It fails with `java: command not found`.', '**No Java toolchain is installed.**'],
+    ['**The latency benchmark is incomplete.**', '**No GPU is available.** The latency figures need one.'],
+    ['**AC-6 is still unverified.**', '**The SDK is missing.** This blocks AC-6.'],
+  ])('are one blocker where they share a subject: %s %s', (gap, obstacle) => {
+    expect(roundWith(gap, obstacle)).toMatchObject({ blocking: 1, outcome: 'impasse' });
+  });
+
+  test.each([
+    ['**Input validation for the CSV parser is incomplete.**', '**The release needs a sign-off from legal.**'],
+    ['**Tests for the date parser are still missing.**', '**The signing credentials are still missing.**'],
+    ['**AC-2: the export of refunds is unfinished.**', '**AC-2 needs approval from the owner.**'],
+    ['**AC-1 is still unverified.**', '**No GPU is available.**'],
+  ])('stay two, and no impasse, where they do not: %s %s', (gap, obstacle) => {
+    expect(roundWith(gap, obstacle)).toMatchObject({ blocking: 2, out_of_loop: true, outcome: 'incremental' });
+  });
+});

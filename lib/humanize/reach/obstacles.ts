@@ -1,6 +1,6 @@
 import type { Locus } from '../../../schemas/review.ts';
 import type { Finding } from '../../../schemas/session.ts';
-import type { Described } from '../../loop/findings/similarity.ts';
+import { type Described, profileOf, terms } from '../../loop/findings/similarity.ts';
 import { anyOf, phrasing, plain } from '../../loop/text/phrases.ts';
 import { sentencesOf } from '../prose/sentences.ts';
 import { OBSTACLES, type Obstacle, OWED } from './vocabulary.ts';
@@ -55,11 +55,30 @@ export function topicsOf({ title, detail }: Described): Obstacle[] {
   return topicsIn(plain(`${title} ${detail}`));
 }
 
-/** "AC-6 has never been built" and "The SDK is missing" are one blocker, given as a gap and again as its cause. */
+/** Words that any two findings may share. */
+const NO_SUBJECT = terms(
+  `missing needs required requires waiting awaits pending blocked blocker open outstanding incomplete unfinished complete done
+  met unmet run executed build built tested tests verified unverified verification validated evidence results available unavailable installed
+  round second third review finding issue gap work code change new plan must should cannot only because all we you`,
+);
+
+function subjectOf(title: string): string[] {
+  return [...terms(title)].filter((term) => !NO_SUBJECT.has(term));
+}
+
+/** One speaks of what the other's title is about. A criterion is a subject only where the gap names no other. */
+function shareSubject(gap: Described, cause: Described): boolean {
+  const speaksOf = (one: Described, other: Described): boolean =>
+    subjectOf(other.title).some((term) => profileOf(one).body.has(term));
+  const isBareCriterion = subjectOf(gap.title).length === 0 && gap.criterion !== null;
+  return speaksOf(gap, cause) || speaksOf(cause, gap) || (isBareCriterion && gap.criterion === cause.criterion);
+}
+
+/** "The Android app has never been built" and "The Android SDK is missing" are one blocker: a gap, and its cause. */
 export function isCauseOf(gap: Described, cause: Described): boolean {
-  const isSameCriterion = gap.criterion === null || cause.criterion === null || gap.criterion === cause.criterion;
-  const kinds = obstaclesIn([plain(cause.title)]);
-  return isSameCriterion && OWED.test(plain(gap.title)) && kinds.length > 0;
+  const isOtherCriterion = gap.criterion !== null && cause.criterion !== null && gap.criterion !== cause.criterion;
+  const isObstacle = obstaclesIn([plain(cause.title)]).length > 0;
+  return isObstacle && !isOtherCriterion && OWED.test(plain(gap.title)) && shareSubject(gap, cause);
 }
 
 export function shareObstacle(earlier: Finding, later: Described): boolean {
