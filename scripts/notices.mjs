@@ -13,15 +13,18 @@ function bundledPackages(metafiles) {
   return [...new Set(inputs.flatMap(([path]) => PACKAGE_FOLDER.exec(path) ?? []))];
 }
 
+/** A package with no licence file has its notice at the end of its README. */
 function noticeOf(folder) {
-  const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const { name, version, author, licenses, license = licenses?.map(({ type }) => type).join(' OR ') } = manifest;
-  const texts = readdirSync(folder)
-    .filter((file) => NOTICE_FILE.test(file))
-    .map((file) => readFileSync(join(folder, file), 'utf8').trim());
-  if (texts.length === 0 && !license) throw new Error(`${name} is bundled, but states no licence.`);
-  const credit = `This package ships no licence file. Its manifest gives ${license}${author ? `, by ${author.name ?? author}` : ''}.`;
-  return `${name} ${version}${license ? ` (${license})` : ''}\n\n${texts.join('\n\n') || credit}\n`;
+  const read = (file) => readFileSync(join(folder, file), 'utf8').trim();
+  const texts = (name) =>
+    readdirSync(folder)
+      .filter((file) => name.test(file))
+      .map(read)
+      .join('\n\n');
+  const { name, version } = JSON.parse(read('package.json'));
+  const notice = texts(NOTICE_FILE) || /^#* *licen[cs]e$.*/ims.exec(texts(/^readme/i))?.[0];
+  if (!notice) throw new Error(`${name} is bundled, but has no licence notice.`);
+  return `${name} ${version}\n\n${notice}\n`;
 }
 
 export function writeNotices(metafiles) {
