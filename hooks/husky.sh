@@ -5,10 +5,10 @@ case $(git config core.hooksPath; git hook list "${0##*/}" 2>/dev/null) in
 esac
 
 case ${0##*/} in
-pre-commit) rlcr-check hook pre-commit || exit ;;
+pre-commit) PATH=node_modules/.bin:$PATH rlcr-check hook pre-commit || exit ;;
 pre-push)
   rlcr_refs=$(cat)
-  printf '%s\n' "$rlcr_refs" | rlcr-check hook pre-push -- "$@" || exit
+  printf '%s\n' "$rlcr_refs" | PATH=node_modules/.bin:$PATH rlcr-check hook pre-push -- "$@" || exit
   # The rest of the hook may read the refs too.
   [ -z "$rlcr_refs" ] || exec <<END
 $rlcr_refs

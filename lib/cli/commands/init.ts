@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { CONFIG_FILE } from '../../authored/locations.ts';
+import { shareGates } from '../../gates/install/husky.ts';
 import { installGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
 import { CODEX_LAUNCH } from '../../hosts/doctor/codex.ts';
@@ -12,28 +13,37 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../../reviewers/choose.ts';
 import { createConfig, readConfig } from '../../store/config.ts';
 import { ignorePrivateFiles } from '../../store/private-files.ts';
 import { pointedSessionId } from '../../store/state.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
+
+interface Flags extends Printing {
+  host?: HostName[];
+  shared?: boolean;
+  hooksFolder?: boolean;
+}
 
 function hostEdits(root: string, hosts: HostName[]): Edits {
   if (hosts.length === 0) return new Map();
   return installEdits(root, hosts, readConfig(root).reviewer.timeout ?? DEFAULT_TIMEOUT_SECONDS);
 }
 
-function nextSteps(root: string, hosts: HostName[], files: string[]): string[] {
-  if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
-  const shared = files.filter((file) => !localSettingsOf(hosts).includes(file)).map(quotePath);
-  const commit = [
+function commitSteps(hosts: HostName[], files: string[]): string[] {
+  const tracked = files.filter((file) => !localSettingsOf(hosts).includes(file)).map(quotePath);
+  if (tracked.length === 0) return [];
+  return [
     'A session starts on a clean tree, so commit these, from the top of the repository:',
-    `    git add -f ${shared.join(' ')}`,
+    `    git add -f ${tracked.join(' ')}`,
     "    git commit -m 'Set up rlcr-check'",
   ];
+}
+
+function nextSteps(root: string, hosts: HostName[]): string[] {
+  if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
   const codex = [
     'Codex skips hooks in silence until you approve the folder and each hook, and its sandbox cannot commit. Start it with:',
     `    ${CODEX_LAUNCH}`,
   ];
   return [
-    ...(shared.length > 0 ? commit : []),
     ...(hosts.includes('codex') ? codex : []),
     ...hosts.map((host) => `Next, in a new ${HOSTS[host].title} chat: ${HOSTS[host].startWith}`),
     `To check the set-up: ${cliCommand(root)} doctor`,
@@ -42,23 +52,28 @@ function nextSteps(root: string, hosts: HostName[], files: string[]): string[] {
 
 export const command = reporting('init', "Install the git gates, a config, and an agent's hooks; safe to run again")
   .addOption(new Option('--host <name...>', 'an agent to install hooks and skills for').choices(HOST_NAMES))
+  .option('--shared', 'also put the gates in tracked husky hooks, which each clone has after npm install')
   .option('--hooks-folder', 'also gate a git older than 2.54 that shares this clone')
-  .action(async (options: Printing & { host?: HostName[]; hooksFolder?: boolean }) => {
+  .addHelpText('after', example('rlcr-check init --host claude', 'rlcr-check init --shared'))
+  .action(async (options: Flags) => {
     const repo = await openRepo(process.cwd());
     const hosts = unique(options.host ?? []);
     const edits = hostEdits(repo.root, hosts);
+    const shared = options.shared ? await shareGates(repo) : { files: [], notes: [] };
     const notes = await installGates(repo, options);
     ignorePrivateFiles(repo.commonDir);
     ignoreLocalSettings(repo, hosts);
     applyEdits(repo.root, edits);
     // An open session has locked the config's absence.
     const config = pointedSessionId(repo.root) === null && createConfig(repo.root) ? [CONFIG_FILE] : [];
-    const files = [...config, ...edits.keys()];
+    const files = [...config, ...shared.files, ...edits.keys()];
     const lines = [
-      'The commit and push gates are live, and your other hooks still run.',
+      `The commit and push gates are live${options.shared ? '' : ', and your other hooks still run'}.`,
       ...notes,
       ...files.map((file) => `Wrote ${file}.`),
-      ...nextSteps(repo.root, hosts, files),
+      ...shared.notes,
+      ...(options.shared || hosts.length > 0 ? commitSteps(hosts, files) : []),
+      ...nextSteps(repo.root, hosts),
     ];
     reply(options, { text: lines.join('\n'), data: { files, hosts } });
   });

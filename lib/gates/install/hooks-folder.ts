@@ -7,6 +7,7 @@ import { listDir, readBytes, write } from '../../store/files.ts';
 import { editConfig, type HookSettings } from './git-config.ts';
 import {
   areCurrent,
+  EXECUTABLE,
   type Files,
   GATES,
   installedPath,
@@ -29,7 +30,6 @@ const USUAL_HOOKS = [
   ...['pre-applypatch', 'pre-auto-gc', 'pre-merge-commit', 'pre-rebase', 'prepare-commit-msg', ...GATES],
 ];
 const HOOK_NAME = /^[a-z][a-z\d]+(?:-[a-z]+)+$|^update$/;
-const EXECUTABLE = 0o755;
 
 /** Lines that a tool adds below this still run. */
 const STUB_LINE = `. "\${0%/*}/../shims/git-hook.sh"\n`;
@@ -64,14 +64,18 @@ function configFiles(repo: Repo): Files {
 }
 
 /** The folder that git would use without ours. */
-function earlierFolder(repo: Repo, settings: HookSettings): string {
+export function earlierFolder(repo: Repo, settings: HookSettings): string {
   const path = settings.get('core.hookspath')?.findLast((one) => !one.endsWith('/rlcr/hooks'));
   return path ? resolve(repo.root, path.replace(/^~(?=\/)/, homedir())) : join(repo.commonDir, 'hooks');
 }
 
+export function otherHooksIn(dir: string): string[] {
+  return listDir(dir, '.').filter((name) => HOOK_NAME.test(name) && readBytes(dir, name)?.toString() !== SPARE);
+}
+
 function hookNames(repo: Repo, settings: HookSettings): string[] {
-  const present = [earlierFolder(repo, settings), installedPath(repo, 'hooks')].flatMap((dir) => listDir(dir, '.'));
-  return unique([...USUAL_HOOKS, ...present.filter((name) => HOOK_NAME.test(name))]);
+  const present = [earlierFolder(repo, settings), installedPath(repo, 'hooks')].flatMap(otherHooksIn);
+  return unique([...USUAL_HOOKS, ...present]);
 }
 
 function isRunnable(repo: Repo, name: string, ...openings: string[]): boolean {

@@ -7,11 +7,12 @@ import { readBytes, write } from '../../store/files.ts';
 import { sharedDir } from '../../store/layout.ts';
 
 export const GATES = ['pre-commit', 'pre-push'];
+export const EXECUTABLE = 0o755;
 
 /** Copied into git's common directory, which every work tree shares and `git clean` never touches. */
 const SHIMS = ['launch.sh', 'gate.sh', 'git-hook.sh', 'agent-hook.sh'];
 
-/** Paths under `.git/rlcr`, and what each should hold. */
+/** Paths, and what each should hold. */
 export type Files = Map<string, string>;
 
 export function shipped(name: string): string {

@@ -1,0 +1,136 @@
+import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, relative } from 'node:path';
+import * as z from 'zod';
+import { parseJson } from '../../authored/data.ts';
+import type { Repo } from '../../git/repo.ts';
+import { Refusal } from '../../loop/problem.ts';
+import { listed } from '../../loop/text/wording.ts';
+import { CLI_PATH } from '../../process/installation.ts';
+import { listDir, readBytes, readText, write } from '../../store/files.ts';
+import { readHookSettings } from './git-config.ts';
+import { earlierFolder, otherHooksIn } from './hooks-folder.ts';
+import { EXECUTABLE, type Files, GATES, shipped } from './shims.ts';
+
+/** The team's gates: tracked hooks, which husky switches on in each clone at `npm install`. */
+
+const MANIFEST = 'package.json';
+const SCRIPT = 'rlcr-check.sh';
+const HOOK_LINE = `. "\${0%/*}/${SCRIPT}"\n`;
+const SHEBANG = '#!/usr/bin/env sh\n';
+/** The shebang, and the line by which husky 8 runs the hook again. */
+const PREAMBLE = /^(?:#!.*\n)?(?:\s*\. .*husky\.sh"?\s*?\n)?/;
+const RUNS_HUSKY = /(?:^|[\s;&|(])husky(?: +install)?(?: +(?<folder>[\w.][\w./-]*)(?![\w>]))?(?![\w-])/;
+
+const names = z.record(z.string(), z.string()).optional();
+const manifestShape = z.looseObject({ scripts: names, dependencies: names, devDependencies: names });
+type Manifest = z.infer<typeof manifestShape>;
+
+export interface Shared {
+  /** Tracked files that were written. */
+  files: string[];
+  notes: string[];
+}
+
+function readManifest(root: string): { text: string; manifest: Manifest } {
+  const text = readText(root, MANIFEST);
+  if (text === null) {
+    throw new Refusal({
+      code: 'no-package-json',
+      message:
+        'With --shared, npm install puts the gates in each clone, but the top of the repository has no package.json.',
+      fix: 'Leave --shared out, since start and run install the gates in any clone. Or make one first:',
+      commands: ['npm init --yes'],
+    });
+  }
+  parseJson(text, manifestShape, { file: MANIFEST, code: 'package-json-invalid', fix: 'Mend it, and run init again.' });
+  // The schema's own result would have its keys in another order.
+  return { text, manifest: JSON.parse(text) };
+}
+
+function dependsOn({ dependencies, devDependencies }: Manifest, name: string): boolean {
+  return Boolean(dependencies?.[name] ?? devDependencies?.[name]);
+}
+
+/** The folder of tracked hooks, if one of the scripts that npm runs at an install already runs husky. */
+function huskyFolder({ scripts }: Manifest): string | null {
+  const found = RUNS_HUSKY.exec(`${scripts?.prepare ?? ''}\n${scripts?.postinstall ?? ''}`);
+  return found && (found.groups?.folder ?? '.husky');
+}
+
+/** Keeps the file's indentation and line ends. */
+function withHusky(text: string, manifest: Manifest): string {
+  const { scripts, devDependencies } = manifest;
+  const edited = {
+    ...manifest,
+    scripts: { ...scripts, prepare: scripts?.prepare ? `${scripts.prepare} && husky` : 'husky' },
+    ...(!dependsOn(manifest, 'husky') && { devDependencies: { ...devDependencies, husky: '^9.1.0' } }),
+  };
+  const json = `${JSON.stringify(edited, null, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2)}\n`;
+  return text.includes('\r\n') ? json.replaceAll('\n', '\r\n') : json;
+}
+
+/** The gate goes first, since a later line may exit or use up the hook's input. */
+function withGate(hook: string): string {
+  return hook.includes(SCRIPT) ? hook : hook.replace(PREAMBLE, (preamble) => preamble + HOOK_LINE);
+}
+
+/** Does what the `prepare` script will do in other clones. Gives husky's reason if it declines. */
+function runHusky(root: string): string {
+  // husky is an ES module, which the CommonJS bundle has to load for itself.
+  const { default: husky }: typeof import('husky') = createRequire(CLI_PATH)('husky');
+  const cwd = process.cwd();
+  process.chdir(root);
+  try {
+    return husky();
+  } finally {
+    process.chdir(cwd);
+  }
+}
+
+async function takeUpHusky(repo: Repo): Promise<string[]> {
+  const folder = earlierFolder(repo, await readHookSettings(repo));
+  const displaced = folder === join(repo.root, '.husky/_') ? [] : otherHooksIn(folder);
+  const declined = runHusky(repo.root);
+  if (declined) return [`husky left this clone as it was: ${declined}`];
+  if (displaced.length === 0) return [];
+  return [`husky takes the place of ${folder}. To keep these hooks, call them from .husky/: ${listed(displaced, 5)}.`];
+}
+
+export async function shareGates(repo: Repo): Promise<Shared> {
+  const { root } = repo;
+  const { text, manifest } = readManifest(root);
+  const folder = huskyFolder(manifest);
+  const dir = folder ?? '.husky';
+  const wanted: Files = new Map([[`${dir}/${SCRIPT}`, shipped('husky.sh')]]);
+  for (const gate of GATES) wanted.set(`${dir}/${gate}`, withGate(readText(root, `${dir}/${gate}`) ?? SHEBANG));
+  if (folder === null) wanted.set(MANIFEST, withHusky(text, manifest));
+
+  const changed = [...wanted].filter(([file, content]) => readText(root, file) !== content);
+  for (const [file, content] of changed) write(root, file, content, readBytes(root, file) ? undefined : EXECUTABLE);
+  const notes = [
+    ...(folder === null
+      ? [...(await takeUpHusky(repo)), 'package.json runs husky. Update your lockfile: npm install']
+      : []),
+    ...(dependsOn(manifest, 'rlcr-check')
+      ? []
+      : ['Without rlcr-check, a clone cannot commit or push. Add it: npm install --save-dev <its tarball or git URL>']),
+  ];
+  return { files: changed.map(([file]) => file), notes };
+}
+
+/** Takes the gates out of the tracked hooks, and leaves husky, which may serve others. Gives the files that changed. */
+export async function unshareGates(repo: Repo): Promise<string[]> {
+  const { root } = repo;
+  const inUse = relative(root, dirname(earlierFolder(repo, await readHookSettings(repo))));
+  const dir = ['.husky', inUse].find((one) => listDir(root, one).includes(SCRIPT));
+  if (dir === undefined) return [];
+  const hooks = GATES.map((gate) => `${dir}/${gate}`).filter((file) => readBytes(root, file)?.includes(HOOK_LINE));
+  for (const file of hooks) {
+    const rest = readText(root, file)?.replace(HOOK_LINE, '') ?? '';
+    if (rest === SHEBANG) rmSync(join(root, file));
+    else write(root, file, rest);
+  }
+  rmSync(join(root, dir, SCRIPT));
+  return [...hooks, `${dir}/${SCRIPT}`];
+}
