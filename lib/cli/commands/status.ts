@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { Option } from 'commander';
 import type { Session } from '../../../schemas/session.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
@@ -9,7 +8,7 @@ import type { Moment } from '../../report/terminal/next-action.ts';
 import type { Screen } from '../../report/terminal/screen.ts';
 import { formatStatus } from '../../report/terminal/status.ts';
 import { breachesIn } from '../../store/locks.ts';
-import { isHeld } from '../../store/mutex.ts';
+import { heldSince } from '../../store/mutex.ts';
 import { stopMutex } from '../../store/session-mutexes.ts';
 import { readLatestSession } from '../../store/state.ts';
 import { reporting } from '../options.ts';
@@ -23,11 +22,11 @@ function screenOf(stream: NodeJS.WriteStream): Screen {
 }
 
 async function momentOf(repo: Repo, { status, locks }: Session): Promise<Moment> {
-  const stop = isHeld(stopMutex(repo)) ? lstatSync(stopMutex(repo), { throwIfNoEntry: false }) : undefined;
+  const stoppedAt = heldSince(stopMutex(repo));
   return {
     now: new Date().toISOString(),
     cli: cliCommand(repo.root),
-    reviewingSince: stop?.mtime.toISOString() ?? null,
+    reviewingSince: stoppedAt === null ? null : new Date(stoppedAt).toISOString(),
     breaches: status === 'closed' ? [] : await breachesIn(repo, locks, { place: 'work tree' }),
   };
 }
