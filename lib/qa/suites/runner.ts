@@ -13,6 +13,10 @@ export interface Unit {
   seconds: number;
   /** By source file. Every source that the unit loaded is here, even if it called nothing in it. */
   reach: Map<string, Marks>;
+  /** More reach, which many units share. One such map is stored and judged once. */
+  common?: Map<string, Marks>;
+  /** It was skipped, and so is no smoke. */
+  skipped?: boolean;
   /** Why its reach may be incomplete, as in "it starts a process that leaves no record". It then always runs. */
   doubt: string | null;
 }
@@ -34,6 +38,8 @@ export interface Report {
   shared: string[];
   /** Whether no test file could leave state behind for another. If one could, the suite runs whole before acceptance. */
   isolated: boolean;
+  /** Is kept with the record, and handed back to the runner. */
+  memo?: string;
 }
 
 /** The one call of a runner. All paths are from the root. */
@@ -43,6 +49,10 @@ export interface Call {
   command: string;
   /** The environment that the command gets. */
   env: NodeJS.ProcessEnv;
+  /** The version of the Node on PATH, as in `v22.12.0`. */
+  node: string;
+  /** What the last report left. */
+  memo?: string;
   /** An empty folder outside the repository, removed afterwards. */
   scratch: string;
   /** The test files to run. Null leaves it to the runner to find them all. */
@@ -54,7 +64,7 @@ export interface Call {
   /** By test file, the units to leave out. Any other unit of those files runs. */
   carried: Map<string, string[]>;
   /** Runs the command from the root with these arguments and variables added, under the scenario's timeout. */
-  exec(args: string[], env: NodeJS.ProcessEnv): Promise<Finished>;
+  exec(args: string[], env: NodeJS.ProcessEnv, command?: string): Promise<Finished>;
   /** Says how many test files have finished. */
   onProgress(done: number): void;
 }
@@ -69,7 +79,7 @@ export interface Edit {
 /** Says how an edit reaches a unit with these marks, as in "src/a.js:12 changed, in total()". Null if it does not. */
 export type Reaches = (marks: Marks) => string | null;
 
-export type Place = Pick<Call, 'root' | 'command' | 'env'>;
+export type Place = Pick<Call, 'root' | 'command' | 'env' | 'memo'>;
 
 export interface Runner {
   /** How the runner is called where the scenario has no `run`. */
