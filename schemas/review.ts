@@ -28,8 +28,7 @@ export const raisedFinding = z.object({
   locus,
   criterion: z.string().nullable().default(null),
   fix_paths: z.array(z.string()).default([]),
-  /** The wording that the reviewer proposes for a locked file. */
-  amendment: z.string().nullish(),
+  amendment: z.string().nullish().describe('Where a locked file is wrong: the wording that you propose for it.'),
 });
 /** `scenario` is set by the tool alone, on a finding that stands for one scenario's result. */
 export type RaisedFinding = z.infer<typeof raisedFinding> & { scenario?: string };
@@ -45,8 +44,12 @@ export const review = z.object({
         status: ruling,
         locus: locus.nullable().default(null),
         note: z.string().default(''),
-        /** Whether the implementer says that the loop cannot act on it. A reviewer may leave the question unanswered. */
-        declared_blocked: z.boolean().nullish(),
+        declared_blocked: z
+          .boolean()
+          .nullish()
+          .describe(
+            'Whether the implementer says, in any words, that this finding cannot be acted on inside the loop.',
+          ),
       }),
     )
     .default([]),

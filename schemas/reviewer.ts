@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { REVIEWING_AGENTS } from '../lib/agents/table.ts';
 import { section, strings } from './lenient.ts';
 
-export const reviewerName = z.enum(['checks', 'command', 'codex', 'claude']);
+export const reviewerName = z.enum(['checks', 'command', ...REVIEWING_AGENTS]);
 
 export type ReviewerName = z.infer<typeof reviewerName>;
 

@@ -31,6 +31,8 @@ export const finding = raisedFinding.extend({
   proposed: locus,
   /** Set when the implementer's own word parked it. It holds until `resume` or a restart. */
   pinned: z.object({ by: z.enum(['semantic-stall', 'blocked-by-invariant']), locus, said: z.string() }).nullable(),
+  /** The last ruling's `declared_blocked`, where it had one. */
+  declared_blocked: z.boolean().optional(),
   /** The round that raised it, or null when an earlier session did. */
   opened: z.int().nullable(),
   closed: z.int().nullable(),
@@ -207,7 +209,14 @@ export const sessionLedger = z.object({
   calls_unanswered: z.int(),
   /** What reviewer calls have cost since the last round was recorded. */
   unrecorded_usage: usage.nullish(),
-  bounces: z.object({ in_a_row: z.int(), unchanged: z.int(), fingerprint: z.string(), nudged: z.boolean() }),
+  bounces: z.object({
+    in_a_row: z.int(),
+    unchanged: z.int(),
+    fingerprint: z.string(),
+    nudged: z.boolean(),
+    /** Scenarios whose new failure has been sent back in this round. */
+    regressed: z.array(z.string()).optional(),
+  }),
   stalled_rounds: z.int(),
   last_stop_at: z.string().nullable(),
   last_review: z

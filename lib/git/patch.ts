@@ -1,7 +1,123 @@
-import { CONTENT_ONLY } from './content.ts';
-import { git, type Repo } from './repo.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '../loop/lists.ts';
+import { blobSizes } from './blobs.ts';
+import { CONTENT_ONLY, emptyTree } from './content.ts';
+import { git, type Repo, tryGit } from './repo.ts';
+
+export interface FileDiff {
+  /** From the top of the work tree, also for a file in a submodule. */
+  path: string;
+  patch: string;
+}
+
+interface Entry extends FileDiff {
+  /** Both names of a renamed file, from the top of its own repository. */
+  names: string[];
+  /** Null on a side where the file does not exist. */
+  before: { mode: string; id: string } | null;
+  after: { mode: string; id: string } | null;
+}
+
+/** Two states of one repository. `prefix` is where it lies in the work tree: empty, or a submodule's folder. */
+interface Comparison {
+  repo: Repo;
+  prefix: string;
+  from: string;
+  to: string;
+}
+
+const SUBMODULE = '160000';
+const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0/gy;
+/** What git takes for binary is read up to this size, a few files at a time, to see whether it is. */
+const SECOND_LOOK = { bytes: 8 * 2 ** 20, files: 16 };
+/** Compressed data is about half undecodable. Text that has a NUL, or is in another encoding, is far less. */
+const ODD_SHARE_OF_BINARY = 0.2;
+
+/** A file that changes its type, say to a link, gets two patches under the same first line. */
+function patchesIn(text: string): string[] {
+  const patches: string[] = [];
+  for (const patch of text.split(/(?<=\n)(?=diff --git )/)) {
+    const continues = patches.at(-1)?.startsWith(patch.slice(0, patch.indexOf('\n') + 1));
+    patches.push(continues ? patches.pop() + patch : patch);
+  }
+  return patches;
+}
 
 /** Plumbing, so that no user setting for colour, prefixes or external diffs changes what a reviewer sees. */
-export function patchBetween(repo: Repo, from: string, to: string): Promise<string> {
-  return git(repo, ['-c', 'core.quotePath=false', 'diff-tree', '-p', '-M', from, to, ...CONTENT_ONLY]);
+async function diffTree({ repo, prefix, from, to }: Comparison, more: string[]): Promise<Entry[]> {
+  const flags = ['--raw', '-z', '-p', '-M', '--no-abbrev', '--ignore-submodules=none'];
+  const prefixes = [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
+  const output = await git(repo, ['-c', 'core.quotePath=false', 'diff-tree', ...flags, ...prefixes, from, to, ...more]);
+  const raw = [...output.matchAll(RAW_RECORD)];
+  const patches = patchesIn(output.slice(raw.reduce((length, [record]) => length + record.length, 1)));
+  const side = (mode = '', id = ''): Entry['before'] => (/^0+$/.test(mode) ? null : { mode, id });
+  return raw.map(([, oldMode, newMode, oldId, newId, oldName, name = ''], at) => ({
+    path: prefix + name,
+    patch: patches[at] ?? '',
+    names: unique([oldName ?? name, name]),
+    before: side(oldMode, oldId),
+    after: side(newMode, newId),
+  }));
+}
+
+/** The patch without its NULs, or null if it is of no text. */
+function asText(patch: string): string | null {
+  const text = patch.replaceAll('\0', '');
+  const lines = text.slice(text.indexOf('\n@@'));
+  const odd = lines.length - lines.replace(/[^\P{Cc}\t\n\r]|\ufffd/gu, '').length;
+  if (text === patch && !text.includes('\ufffd')) return patch;
+  if (odd > lines.length * ODD_SHARE_OF_BINARY) return null;
+  return text === patch ? patch : `${text}\\ The file holds NUL bytes, which are left out here\n`;
+}
+
+/** One NUL byte, or the attribute `-diff`, makes git call any file binary. These are the patches of those that are text. */
+async function hiddenText(comparison: Comparison, entries: Entry[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  const binary = entries.filter(({ patch }) => patch.includes('\nBinary files '));
+  if (binary.length === 0) return texts;
+  const ids = binary.flatMap(({ before, after }) => [before ?? after, after ?? before].map((side) => side?.id ?? ''));
+  const sizes = await blobSizes(comparison.repo, ids);
+  const small = binary.filter((_, at) => Math.max(...sizes.slice(2 * at, 2 * at + 2)) <= SECOND_LOOK.bytes);
+  for (let at = 0; at < small.length; at += SECOND_LOOK.files) {
+    const names = small.slice(at, at + SECOND_LOOK.files).flatMap(({ names }) => names);
+    const pathspecs = names.map((name) => `:(literal)${name}`);
+    for (const { path, patch } of await diffTree(comparison, ['--text', '--', ...pathspecs])) {
+      const text = asText(patch);
+      if (text !== null) texts.set(path, text);
+    }
+  }
+  return texts;
+}
+
+/** The two commits of a submodule, and the files that differ between them. */
+async function withinSubmodule(
+  outer: Comparison,
+  { path, patch, names, before }: Entry,
+  to: string,
+): Promise<FileDiff[]> {
+  const repo = { ...outer.repo, root: join(outer.repo.root, names.at(-1) ?? '') };
+  const from = before?.mode === SUBMODULE ? before.id : await emptyTree(outer.repo);
+  const has = async (id: string): Promise<boolean> => (await tryGit(repo, ['cat-file', '-e', id])).code === 0;
+  if (existsSync(join(repo.root, '.git')) && (await has(from)) && (await has(to))) {
+    return [{ path, patch }, ...(await compare({ repo, prefix: `${path}/`, from, to }, []))];
+  }
+  return [{ path, patch: `${patch}\\ This clone lacks the submodule's commits, so its lines cannot be shown\n` }];
+}
+
+async function compare(comparison: Comparison, pathspecs: string[]): Promise<FileDiff[]> {
+  const entries = await diffTree(comparison, pathspecs);
+  const texts = await hiddenText(comparison, entries);
+  const diffs: FileDiff[] = [];
+  for (const entry of entries) {
+    const { path, patch, after } = entry;
+    if (after?.mode === SUBMODULE) diffs.push(...(await withinSubmodule(comparison, entry, after.id)));
+    else diffs.push({ path, patch: texts.get(path) ?? patch });
+  }
+  return diffs;
+}
+
+/** Every changed line between two commits or trees, file by file, whatever the settings and attributes say. */
+export function fileDiffs(repo: Repo, from: string, to: string, only?: string): Promise<FileDiff[]> {
+  return compare({ repo, prefix: '', from, to }, only ? ['--', `:(literal)${only}`] : CONTENT_ONLY);
 }

@@ -1,47 +1,60 @@
-import type { Plan } from '../../schemas/plan.ts';
 import type { RaisedFinding, Readings, Review } from '../../schemas/review.ts';
 import type { Finding, ScenarioRow, Session } from '../../schemas/session.ts';
 import { isBlocker } from '../loop/findings/ledger.ts';
 import { idsOf } from '../loop/lists.ts';
-import { areRelated, isCovered, topLevel, withoutPass } from '../loop/plan/criteria.ts';
+import { areRelated, isCovered, shortOfMet, topLevel, withoutPass } from '../loop/plan/criteria.ts';
+import { isScenarioWaived } from '../loop/rounds/scenarios.ts';
 import { counted, listed } from '../loop/text/wording.ts';
 
-function judgeCriterion(id: string, rows: ScenarioRow[], plan: Plan): Review['criteria'][number] {
+function judgeCriterion(id: string, rows: ScenarioRow[], { plan, waivers }: Session): Review['criteria'][number] {
   const own = rows.filter(({ covers }) => covers.some((covered) => areRelated(id, covered)));
-  const failing = own.filter(({ result }) => result !== 'pass');
+  const failing = withoutPass({ scenarios: own, waivers });
   if (failing.length > 0) {
     const status = failing.length < own.length ? 'partial' : 'unmet';
     return { id, status, evidence: `No pass for ${listed(idsOf(failing))}.` };
   }
-  return isCovered(
-    id,
-    own.flatMap(({ covers }) => covers),
-    plan.criteria,
-  )
-    ? { id, status: 'met', evidence: `Passed: ${listed(idsOf(own))}.` }
-    : { id, status: 'unmet', evidence: 'No scenario shows this.' };
+  const covered = own.flatMap(({ covers }) => covers);
+  if (!isCovered(id, covered, plan.criteria)) return { id, status: 'unmet', evidence: 'No scenario shows this.' };
+  const [passed, waived] = [
+    own.filter(({ result }) => result === 'pass'),
+    own.filter(({ result }) => result !== 'pass'),
+  ];
+  const evidence = [
+    passed.length > 0 && `Passed: ${listed(idsOf(passed))}.`,
+    waived.length > 0 && `Waived: ${listed(idsOf(waived))}.`,
+  ];
+  return { id, status: 'met', evidence: evidence.filter(Boolean).join(' ') };
 }
 
-function rule(finding: Finding, rows: ScenarioRow[], criteria: Review['criteria']): Review['prior'][number] {
-  const { id, scenario, origin, criterion } = finding;
-  if (scenario) {
-    const row = rows.find((candidate) => candidate.id === scenario);
-    if (!row) return { id, status: 'withdrawn', locus: null, note: 'The scenario is no longer in the plan.' };
-    return { id, status: row.result === 'pass' ? 'fixed' : 'not-fixed', locus: null, note: `Result: ${row.result}.` };
-  }
-  if (origin === 'reviewer') {
-    const note =
-      'Another reviewer raised this, and no scenario can settle it. Waive it, or resume with a model reviewer.';
-    return { id, status: 'not-fixed', locus: 'requires-external-decision', note };
-  }
-  const verdict = criteria.find((candidate) => areRelated(candidate.id, criterion ?? ''));
-  if (!verdict) return { id, status: 'withdrawn', locus: null, note: 'The criterion is no longer in the plan.' };
+type Ruled = Omit<Review['prior'][number], 'id'>;
+
+function ruleByScenario(scenario: string, rows: ScenarioRow[], { waivers }: Session): Ruled {
+  const row = rows.find(({ id }) => id === scenario);
+  if (!row) return { status: 'withdrawn', locus: null, note: 'The scenario is no longer in the plan.' };
+  if (isScenarioWaived(row, waivers)) return { status: 'withdrawn', locus: null, note: 'The scenario was waived.' };
+  return { status: row.result === 'pass' ? 'fixed' : 'not-fixed', locus: null, note: `Result: ${row.result}.` };
+}
+
+function ruleByCriterion(criterion: string | null, criteria: Review['criteria']): Ruled {
+  const verdicts = criteria.filter(({ id }) => areRelated(id, criterion ?? ''));
+  const verdict = verdicts.find(({ status }) => status !== 'met') ?? verdicts[0];
+  if (!verdict) return { status: 'withdrawn', locus: null, note: 'The criterion is no longer in the plan.' };
   return {
-    id,
     status: verdict.status === 'met' ? 'fixed' : 'not-fixed',
     locus: 'in-round-fixable',
     note: verdict.evidence,
   };
+}
+
+/** No scenario can settle what a model raised. Where one confirms, it reads the work once every scenario passes. */
+function ruleForAnother({ reviewer }: Session, allPass: boolean): Ruled {
+  if (!reviewer.confirm) {
+    const note =
+      'Another reviewer raised this, and no scenario can settle it. Waive it, or resume with a model reviewer.';
+    return { status: 'not-fixed', locus: 'requires-external-decision', note };
+  }
+  const note = 'Left to the confirming reviewer, which reads the work once every scenario passes.';
+  return { status: allPass ? 'fixed' : 'partly-fixed', locus: null, note };
 }
 
 function failureOf({ id, covers, evidence }: ScenarioRow): RaisedFinding {
@@ -73,13 +86,19 @@ function readingsOf(wanting: ScenarioRow[], passedBefore: string[]): Readings {
 
 /** The review that needs no model: the scenarios are the verdict, and each one that fails is a blocker. */
 export function reviewByChecks(session: Session, rows: ScenarioRow[]): Review {
-  const criteria = topLevel(session.plan.criteria).map(({ id }) => judgeCriterion(id, rows, session.plan));
+  const criteria = topLevel(session.plan.criteria).map(({ id }) => judgeCriterion(id, rows, session));
   const wanting = withoutPass({ ...session, scenarios: rows });
   const waived = session.findings.filter(({ status }) => status === 'waived').map(({ scenario }) => scenario);
+  const ruled = Object.fromEntries(criteria.map(({ id, ...verdict }) => [id, verdict]));
+  const allPass = wanting.length === 0 && shortOfMet({ ...session, criteria: ruled }).length === 0;
+  const rule = ({ scenario, origin, criterion }: Finding): Ruled => {
+    if (scenario) return ruleByScenario(scenario, rows, session);
+    return origin === 'reviewer' ? ruleForAnother(session, allPass) : ruleByCriterion(criterion, criteria);
+  };
   return {
     summary: `${rows.filter(({ result }) => result === 'pass').length} of ${counted(rows.length, 'scenario')} pass.`,
     criteria,
-    prior: session.findings.filter(isBlocker).map((finding) => rule(finding, rows, criteria)),
+    prior: session.findings.filter(isBlocker).map((finding) => ({ id: finding.id, ...rule(finding) })),
     findings: wanting.filter(({ id, result }) => result === 'fail' && !waived.includes(id)).map(failureOf),
     readings: session.lineage ? readingsOf(wanting, session.lineage.passed) : null,
     could_not_review: null,

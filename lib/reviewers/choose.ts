@@ -1,63 +1,72 @@
 import type { Plan } from '../../schemas/plan.ts';
 import type { ReviewerName, ReviewerSettings } from '../../schemas/reviewer.ts';
+import { AGENTS, isAgentName, REVIEWING_AGENTS } from '../agents/table.ts';
 import { uncovered } from '../loop/plan/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
 import { listed } from '../loop/text/wording.ts';
 import { findOnPath } from '../process/installation.ts';
 
-type OneChoice = Partial<Omit<ReviewerSettings, 'fallback' | 'confirm'>>;
-export type ReviewerChoice = OneChoice & { fallback?: OneChoice; confirm?: OneChoice };
+const SECONDS = ['fallback', 'confirm'] as const;
+type Second = (typeof SECONDS)[number];
+
+type OneChoice = Partial<Omit<ReviewerSettings, Second>>;
+export type ReviewerChoice = OneChoice & Partial<Record<Second, OneChoice>>;
 
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
 
-/** The reviewers that are programs of the same name, in order of preference, and the package that has each. */
-const PACKAGES: Partial<Record<ReviewerName, string>> = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' };
-
 function firstInstalled(): ReviewerName {
-  return (Object.keys(PACKAGES) as ReviewerName[]).find((name) => findOnPath(name)) ?? 'checks';
+  return REVIEWING_AGENTS.find((name) => findOnPath(name)) ?? 'checks';
 }
 
-function notCoveredByChecks(plan: Plan): string[] {
-  return uncovered(
-    plan,
-    plan.scenarios.filter(({ run }) => run),
-  );
+/** The first reviewer and those behind it, each with the key under `reviewer` that sets it. */
+function eachOf(settings: ReviewerSettings): { reviewer: ReviewerSettings; key: Second | null }[] {
+  const seconds = SECONDS.flatMap((key) => (settings[key] ? { reviewer: settings[key], key } : []));
+  return [{ reviewer: settings, key: null }, ...seconds];
 }
 
-export function assertCallable({ name, command }: ReviewerSettings): void {
-  if (name === 'command' && !command) {
-    const fix = 'Give --reviewer-command <shell command>, or set reviewer.command in .rlcr/config.yaml.';
-    throw new Refusal({ code: 'reviewer-command-missing', message: 'The command reviewer has no command.', fix });
-  }
-  if (PACKAGES[name] && !findOnPath(name)) {
-    throw new Refusal({
-      code: 'reviewer-not-installed',
-      message: `The ${name} reviewer is not installed: there is no ${name} on PATH.`,
-      fix: 'Choose another with --reviewer or --reviewer-command, or install it:',
-      commands: [`npm install --global ${PACKAGES[name]}`],
-    });
-  }
-}
-
-function assertCovered({ name }: ReviewerSettings, plan: Plan): void {
-  const missing = name === 'checks' ? notCoveredByChecks(plan) : [];
-  if (missing.length > 0) {
-    throw new Refusal({
-      code: 'criteria-uncovered',
-      file: plan.path,
-      message: `The checks reviewer judges by scenarios alone, and none with a "run" command covers ${listed(missing)}.`,
-      fix: 'Add scenarios under "## Scenarios", or use another reviewer: install codex or claude and name it with --reviewer, or give --reviewer-command.',
-    });
+export function assertCallable(settings: ReviewerSettings): void {
+  for (const { reviewer, key } of eachOf(settings)) {
+    const { name, command } = reviewer;
+    const subject = `The ${name} reviewer${key ? ` (reviewer.${key})` : ''}`;
+    if (name === 'command' && !command) {
+      const fix = key
+        ? `Set reviewer.${key}.command in .rlcr/config.yaml.`
+        : 'Give --reviewer-command <shell command>, or set reviewer.command in .rlcr/config.yaml.';
+      throw new Refusal({ code: 'reviewer-command-missing', message: `${subject} has no command.`, fix });
+    }
+    if (isAgentName(name) && !findOnPath(name)) {
+      throw new Refusal({
+        code: 'reviewer-not-installed',
+        message: `${subject} is not installed: there is no ${name} on PATH.`,
+        fix: `Choose another ${key ? 'in .rlcr/config.yaml' : 'with --reviewer or --reviewer-command'}, or install it:`,
+        commands: [`npm install --global ${AGENTS[name].package}`],
+      });
+    }
   }
 }
 
-/**
- * Settles the reviewer from choices in falling order of authority.
- * A model or a command belongs to the reviewer that it was given for, and does not pass to another.
- */
-export function settleReviewer(choices: ReviewerChoice[]): ReviewerSettings {
-  const nameOf = (choice: ReviewerChoice): ReviewerChoice['name'] =>
-    choice.name ?? (choice.command ? 'command' : undefined);
+function assertCovered(settings: ReviewerSettings, plan: Plan): void {
+  const checks = eachOf(settings).find(({ reviewer }) => reviewer.name === 'checks');
+  const automatic = plan.scenarios.filter(({ run }) => run);
+  const missing = checks ? uncovered(plan, automatic) : [];
+  if (missing.length === 0) return;
+  const another = checks?.key
+    ? `name another in reviewer.${checks.key}`
+    : 'use another reviewer: install codex or claude and name it with --reviewer, or give --reviewer-command';
+  throw new Refusal({
+    code: 'criteria-uncovered',
+    file: plan.path,
+    message: `The checks reviewer judges by scenarios alone, and none with a "run" command covers ${listed(missing)}.`,
+    fix: `Add scenarios under "## Scenarios", or ${another}.`,
+  });
+}
+
+function nameOf({ name, command }: OneChoice): ReviewerName | undefined {
+  return name ?? (command ? 'command' : undefined);
+}
+
+/** A model or a command belongs to the reviewer that it was given for, and does not pass to another. */
+function settleOne(choices: OneChoice[]): ReviewerSettings {
   const name = choices.map(nameOf).find(Boolean) ?? firstInstalled();
   const own = choices.filter((choice) => (nameOf(choice) ?? name) === name);
   return {
@@ -69,10 +78,31 @@ export function settleReviewer(choices: ReviewerChoice[]): ReviewerSettings {
   };
 }
 
+/** A second reviewer with no name of its own is the first again, say with another model. */
+function settleSecond(
+  choice: OneChoice | undefined,
+  { name, command, timeout }: ReviewerSettings,
+): ReviewerSettings | undefined {
+  if (!choice || Object.keys(choice).length === 0) return undefined;
+  return settleOne([choice, nameOf(choice) ? { timeout } : { name, command, timeout }]);
+}
+
+/** Settles the reviewer from choices in falling order of authority. The last is the config, which alone names the others. */
+export function settleReviewer(choices: ReviewerChoice[]): ReviewerSettings {
+  const first = settleOne(choices);
+  const { fallback, confirm } = choices.at(-1) ?? {};
+  return { ...first, fallback: settleSecond(fallback, first), confirm: settleSecond(confirm, first) };
+}
+
 /** Settles the reviewer, and refuses one that could not review this plan. */
 export function chooseReviewer(choices: ReviewerChoice[], plan: Plan): ReviewerSettings {
   const settings = settleReviewer(choices);
   assertCallable(settings);
   assertCovered(settings, plan);
   return settings;
+}
+
+/** The timeouts of all who may be called in one stop, added up. */
+export function totalTimeout(choice: ReviewerChoice): number {
+  return eachOf(settleReviewer([choice])).reduce((seconds, { reviewer }) => seconds + reviewer.timeout, 0);
 }

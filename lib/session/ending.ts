@@ -2,16 +2,19 @@ import type { ExitReasonFile } from '../../schemas/exit-reason.ts';
 import type { Exit, Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import { describeExit } from '../loop/endings/describe.ts';
-import { motivating, type Recovery, recoveryOf } from '../loop/endings/recovery.ts';
+import { isCancelledHalt, motivating, type Recovery, recoveryOf } from '../loop/endings/recovery.ts';
+import { isBlocker } from '../loop/findings/ledger.ts';
 import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { runShell, tail } from '../process/run.ts';
 import { withFrontmatter } from '../store/frontmatter.ts';
 import { exitReasonFile, lineageStubFile } from '../store/layout.ts';
+import { receiptFile } from '../store/receipts.ts';
 import type { Render } from '../store/templates.ts';
+import { capped, longFindingFiles } from './long-findings.ts';
 import type { Files } from './render.ts';
 
-const ON_HALT_TIMEOUT_SECONDS = 60;
+const ANNOUNCEMENT_SECONDS = 60;
 
 function whyRestart(sentence: string, { artifacts }: Recovery): string {
   return artifacts.length > 0 ? `${sentence} The way on was to amend ${listed(artifacts)}.` : sentence;
@@ -30,18 +33,31 @@ export function endingFiles(repo: Repo, session: Session, exit: Exit, render: Re
     findings: exit.findings,
     commands: recovery.commands,
   };
-  const body = render('exit-reason.md', { exit, sentence, recovery, motivating: motivating(session) });
-  const files = { [exitReasonFile(session.id)]: withFrontmatter(data, body) };
+  const body = render('exit-reason.md', {
+    exit,
+    sentence,
+    recovery,
+    motivating: motivating(session).map((finding) => (isBlocker(finding) ? capped(finding, session) : finding)),
+    cancelled_since: isCancelledHalt(session),
+  });
+  const files = { ...longFindingFiles(session), [exitReasonFile(session.id)]: withFrontmatter(data, body) };
   if (exit.reason === 'complete') return files;
   const why = whyRestart(sentence, recovery);
   const stub = withFrontmatter({ schema: 1, session: session.id, why }, render('lineage-stub.md', { exit, why }));
   return { ...files, [lineageStubFile(session.id)]: stub };
 }
 
-/** Runs the config's `on_halt`, and gives a warning if it failed. */
+/** Runs the config's `on_halt` or `on_complete`, and gives a warning if it failed. */
 export async function announceHalt({ root }: Repo, { id, exit, config }: Session): Promise<string | null> {
-  if (!config.on_halt || !exit || exit.reason === 'complete') return null;
-  const env = { RLCR_SESSION: id, RLCR_REASON: exit.reason, RLCR_EXIT_REASON_FILE: exitReasonFile(id) };
-  const { code, stderr } = await runShell(config.on_halt, { cwd: root, env, timeoutSeconds: ON_HALT_TIMEOUT_SECONDS });
-  return code === 0 ? null : `The on_halt command failed (exit ${code}). ${tail(stderr, 500)}`.trim();
+  const key = exit?.reason === 'complete' ? 'on_complete' : 'on_halt';
+  const command = config[key];
+  if (!command || !exit) return null;
+  const env = {
+    RLCR_SESSION: id,
+    RLCR_REASON: exit.reason,
+    RLCR_EXIT_REASON_FILE: exitReasonFile(id),
+    RLCR_RECEIPT: key === 'on_complete' ? receiptFile(id) : undefined,
+  };
+  const { code, stderr } = await runShell(command, { cwd: root, env, timeoutSeconds: ANNOUNCEMENT_SECONDS });
+  return code === 0 ? null : `The ${key} command failed (exit ${code}). ${tail(stderr, 500)}`.trim();
 }

@@ -7,6 +7,7 @@ import { loomingStall } from '../loop/rounds/stall.ts';
 import { finalizeFile, promptFile, roundFile } from '../store/layout.ts';
 import { readLessons } from '../store/lessons.ts';
 import type { Render } from '../store/templates.ts';
+import { longFindingFiles } from './long-findings.ts';
 import type { Files } from './render.ts';
 
 /** Lessons are advice, so a broken file is reported in the prompt and costs no review. */
@@ -29,6 +30,7 @@ export function openingFiles(repo: Repo, session: Session, render: Render): { sc
   const declaration = Object.entries(declarationOf(session) ?? {});
   return {
     scaffolds: {
+      ...longFindingFiles(session),
       [roundFile(session, 'contract')]: render('round-contract.md', { declaration }),
       [roundFile(session, 'summary')]: render('round-summary.md', {}),
     },

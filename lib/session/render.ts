@@ -1,13 +1,16 @@
 import { join } from 'node:path';
-import type { Session } from '../../schemas/session.ts';
+import type { Lock, Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import { fixableBlockers, parkedBlockers } from '../loop/findings/ledger.ts';
 import { reachableCriteria } from '../loop/findings/parking.ts';
-import { shortOfMet, withoutPass } from '../loop/plan/criteria.ts';
+import { nameableCriteria } from '../loop/findings/rulings.ts';
+import { shortOfMet, WHOLE_PLAN, withoutPass } from '../loop/plan/criteria.ts';
+import { isFolderLock } from '../loop/plan/locks.ts';
 import { ARCHETYPES } from '../loop/rounds/archetypes.ts';
 import { cliCommand } from '../process/installation.ts';
 import { sessionDir, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
 import { type Render, templates } from '../store/templates.ts';
+import { capped } from './long-findings.ts';
 
 /** Files to write, by path from the root. */
 export type Files = Record<string, string | Uint8Array>;
@@ -15,22 +18,37 @@ export type Files = Record<string, string | Uint8Array>;
 /** The newest few: minor findings never hold a session, so they may pile up without bound. */
 const MINOR_FINDINGS_SHOWN = 20;
 
+/** The locks, with a folder standing for all that is in it. */
+function lockedPaths(locks: Lock[]): { path: string; exists: boolean; ticks: boolean }[] {
+  const folders = locks.filter(isFolderLock).map(({ path }) => path);
+  const isInside = (path: string, folder: string): boolean => path !== folder && path.startsWith(folder);
+  return locks
+    .filter(({ path }) => !folders.some((folder) => isInside(path, folder)))
+    .map(({ path, sha256, unticked }) => ({
+      path,
+      exists: sha256 !== null || (folders.includes(path) && locks.some((lock) => isInside(lock.path, path))),
+      ticks: unticked !== undefined,
+    }));
+}
+
 /** What every template may use. */
 function viewOf({ root }: Repo, session: Session): object {
   const [short, reachable] = [shortOfMet(session), reachableCriteria(session)];
+  const criteria = WHOLE_PLAN in session.criteria ? nameableCriteria(session.plan) : session.plan.criteria;
   return {
     session,
     plan: session.plan,
     dir: sessionDir(session.id),
     cli: cliCommand(root),
     archetype: ARCHETYPES[session.mode],
+    locked: lockedPaths(session.locks),
     inherited: session['re-acceptance'],
-    fixable: fixableBlockers(session.findings),
-    parked: parkedBlockers(session.findings),
+    fixable: fixableBlockers(session.findings).map((finding) => capped(finding, session)),
+    parked: parkedBlockers(session.findings).map((finding) => capped(finding, session)),
     minor: session.findings
       .filter(({ severity, status }) => severity === 'minor' && status === 'open')
       .slice(-MINOR_FINDINGS_SHOWN),
-    criteria: session.plan.criteria.map(({ id, text }) => ({
+    criteria: criteria.map(({ id, text }) => ({
       id,
       text,
       status: session.criteria[id]?.status ?? null,

@@ -1,87 +1,88 @@
+import type { ReviewedBy } from '../../schemas/reviewer.ts';
 import type { ScenarioRow, Session } from '../../schemas/session.ts';
-import { type Commit, commitsBetween, isAncestor } from '../git/history.ts';
-import { patchBetween } from '../git/patch.ts';
+import { CONFIG_FILE } from '../authored/locations.ts';
+import { fileDiffs } from '../git/patch.ts';
 import type { Repo } from '../git/repo.ts';
+import { idsOf } from '../loop/lists.ts';
 import type { Account } from '../loop/paperwork/forms.ts';
-import { topLevel } from '../loop/plan/criteria.ts';
+import { topLevel, WHOLE_PLAN } from '../loop/plan/criteria.ts';
+import { lastReviewers } from '../loop/rounds/history.ts';
+import { canReadFiles } from '../reviewers/callers.ts';
 import { readBytes } from '../store/files.ts';
-import { roundFile, sessionFile, snapshotFile } from '../store/layout.ts';
+import { roundFile, sessionFile, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
+import { longFindingFiles } from './long-findings.ts';
 import { type Files, rendererFor } from './render.ts';
+import { type DiffMode, readRanges } from './review-ranges.ts';
+import { readGuidelines } from './review-standards.ts';
 
-/** A longer diff goes in a file beside the prompt, which a reviewer with no shell can still read. */
-const INLINE_PATCH_CHARACTERS = 60_000;
-const COMMITS_LISTED = 30;
+const TEMPLATE = 'review-prompt.md';
+const WITHDRAWN_SHOWN = 30;
 
 export const AMENDMENT_FILE = 'plan-amendment.diff';
-
-interface Span {
-  name: 'all' | 'inherited' | 'since' | 'delta' | 'round' | 'finalize';
-  from: string;
-  to: string;
-}
-
-interface Range extends Span {
-  commits: Commit[];
-  earlier_commits: number;
-  patch: string;
-  file: string | null;
-}
-
-/** The ranges that the reviewer is shown, each apart from the others. */
-async function spansOf(repo: Repo, session: Session, head: string): Promise<Span[]> {
-  const { base, lineage, last_review: last } = session;
-  if (session.phase === 'finalize' && last) return [{ name: 'finalize', from: last.head, to: head }];
-  const hasRoundPart = last !== null && last.head !== head && (await isAncestor(repo, last.head, head));
-  const round: Span[] = hasRoundPart ? [{ name: 'round', from: last.head, to: head }] : [];
-  if (!lineage) return [{ name: 'all', from: base, to: head }, ...round];
-  if (lineage.delta_from) return [{ name: 'delta', from: lineage.delta_from, to: head }, ...round];
-  return [
-    { name: 'inherited', from: base, to: lineage.boundary },
-    { name: 'since', from: lineage.boundary, to: head },
-    ...round,
-  ];
-}
-
-async function readRange(repo: Repo, session: Session, span: Span): Promise<Range> {
-  const [commits, patch] = await Promise.all([
-    commitsBetween(repo, span.from, span.to),
-    patchBetween(repo, span.from, span.to),
-  ]);
-  return {
-    ...span,
-    commits: commits.slice(-COMMITS_LISTED),
-    earlier_commits: Math.max(commits.length - COMMITS_LISTED, 0),
-    patch,
-    file:
-      patch.length > INLINE_PATCH_CHARACTERS
-        ? sessionFile(session.id, `round-${session.round}-review-${span.name}.diff`)
-        : null,
-  };
-}
 
 export interface Evidence extends Account {
   head: string;
   scenarios: ScenarioRow[];
 }
 
-/** The prompt, and the files that hold it and its long diffs. */
+export interface Prompt {
+  prompt: string;
+  /** The prompt itself, and all that it points to on disk. */
+  files: Files;
+}
+
+function diffModeOf(session: Session): DiffMode {
+  // Scenarios read no code, so what they ruled is nothing for a model to build on.
+  if (lastReviewers(session).some(({ name, role }) => name === 'checks' && role !== 'confirm')) return 'whole';
+  const isOverridden = session.locks.some(({ path }) => path === `${TEMPLATES_DIR}/${TEMPLATE}`);
+  return session.config.review.diff ?? (canReadFiles(session.reviewer.name) && !isOverridden ? 'round' : 'whole');
+}
+
+/** The criteria whose ids the tool gave them, and which a reader of the plan would not find. */
+function numberedByTool({ plan }: Session, planText: string): Session['plan']['criteria'] {
+  const lines = planText.split('\n');
+  return plan.criteria.filter(
+    ({ id, line }) => id !== WHOLE_PLAN && !(line ? lines[line - 1] : planText)?.includes(id),
+  );
+}
+
+/** The prompt for `session.reviewer`. */
 export async function reviewPrompt(
   repo: Repo,
   session: Session,
   evidence: Evidence,
-): Promise<{ prompt: string; files: Files }> {
-  const spans = await spansOf(repo, session, evidence.head);
-  const ranges = await Promise.all(spans.map((span) => readRange(repo, session, span)));
+  role: ReviewedBy['role'],
+): Promise<Prompt> {
+  const mode = diffModeOf(session);
+  const [{ ranges, onDisk }, [configChange]] = await Promise.all([
+    readRanges(repo, session, evidence.head, mode),
+    fileDiffs(repo, session.base, evidence.head, CONFIG_FILE),
+  ]);
   const stored = (file: string): string => new TextDecoder().decode(readBytes(repo.root, file) ?? undefined);
-  const prompt = rendererFor(repo, session)('review-prompt.md', {
+  const planText = stored(snapshotFile(session, session.plan.path));
+  const isEmpty = ranges.every(({ lean }) => lean.patch === '' && lean.listed.length + lean.excluded.length === 0);
+  const data = {
     ...evidence,
     ranges,
-    whole_tree: !session.lineage?.delta_from && ranges.every(({ patch }) => patch === ''),
-    plan_text: stored(snapshotFile(session, session.plan.path)),
-    amendment: stored(sessionFile(session.id, AMENDMENT_FILE)),
-    required: topLevel(session.plan.criteria).map(({ id }) => id),
-    settled: session.findings.filter(({ status }) => status === 'withdrawn').slice(-COMMITS_LISTED),
-  });
-  const diffs = ranges.flatMap(({ file, patch }) => (file ? [[file, patch]] : []));
-  return { prompt, files: { ...Object.fromEntries(diffs), [roundFile(session, 'review-prompt')]: prompt } };
+    confirming: role === 'confirm',
+    round_only: mode === 'round' && ranges.some(({ name }) => name === 'round'),
+    whole_tree: !session.lineage?.delta_from && session.phase === 'round' && isEmpty && !configChange,
+    guidelines: await readGuidelines(repo, session, configChange !== undefined),
+    config_change: configChange?.patch ?? '',
+    plan_text: planText,
+    numbered: numberedByTool(session, planText),
+    amendment: session.lineage ? stored(sessionFile(session.id, AMENDMENT_FILE)) : '',
+    required: idsOf(topLevel(session.plan.criteria)),
+    settled: session.findings.filter(({ status }) => status === 'withdrawn').slice(-WITHDRAWN_SHOWN),
+  };
+  const render = rendererFor(repo, session);
+  const [body, guidelines] = [render(TEMPLATE, data), render('review-guidelines.md', data)];
+  // The guidelines hold for every review, also where a project's own template has no place for them.
+  const prompt = body.includes(guidelines) ? body : guidelines + body;
+  const file =
+    role === 'confirm'
+      ? sessionFile(session.id, `round-${session.round}-confirm-prompt.md`)
+      : roundFile(session, 'review-prompt');
+  const diffs = Object.entries(onDisk).filter(([diff]) => prompt.includes(diff));
+  return { prompt, files: { ...Object.fromEntries(diffs), ...longFindingFiles(session), [file]: prompt } };
 }

@@ -1,4 +1,3 @@
-import type { Review } from '../../schemas/review.ts';
 import type { Session } from '../../schemas/session.ts';
 import { changedPaths } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
@@ -9,26 +8,27 @@ import { withFrontmatter } from '../store/frontmatter.ts';
 import { LESSONS_FILE, roundFile } from '../store/layout.ts';
 import { formatLessons, readLessons } from '../store/lessons.ts';
 import { type Files, rendererFor } from './render.ts';
+import type { Answer } from './review.ts';
 
 const PATHS_PER_LESSON = 10;
 
 /** `session` is as the review left it. */
-export function reviewResultFile(repo: Repo, session: Session, review: Review): Files {
+export function reviewResultFile(repo: Repo, session: Session, { review, fellBack = '' }: Answer): Files {
   const record = session.rounds.at(-1);
   if (!record) return {};
-  const { round, head, outcome, usage, opened } = record;
+  const { round, head, outcome, usage, reviewers, opened } = record;
   const raised = session.findings.filter(({ id }) => opened.includes(id));
-  const body = rendererFor(repo, session)('review-result.md', { record, review, raised });
+  const body = rendererFor(repo, session)('review-result.md', { record, review, raised, fell_back: fellBack });
   return {
     [roundFile({ id: session.id, round }, 'review-result')]: withFrontmatter(
-      { schema: 1, round, head, outcome, usage, ...review },
+      { schema: 1, round, head, outcome, usage, reviewers, ...review },
       body,
     ),
   };
 }
 
 /** The lessons file with this round's lesson in it, once, however often the round is tried. */
-export async function lessonFile(repo: Repo, session: Session, { summary, head }: Submission): Promise<Files> {
+async function lessonFile(repo: Repo, session: Session, { summary, head }: Submission): Promise<Files> {
   const text = summary?.lesson;
   if (!text) return {};
   const named = pathsIn(text);

@@ -1,6 +1,5 @@
 import { parseDocument } from 'yaml';
 import type { BlockedBlock } from '../../loop/paperwork/forms.ts';
-import { idsIn } from '../../loop/plan/criteria.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import { type Block, isYamlFence } from '../../markdown/blocks.ts';
 import { fieldsOf, type Part, saysNothing, wordsOf } from '../../markdown/sections.ts';
@@ -25,7 +24,7 @@ function isPlaceholder(value: string): boolean {
 /** In "F-3: the example in AC-2 is wrong" and in "F-3 (see AC-2)", only F-3 is named. */
 function withoutDescription(entry: string): string {
   const [label = ''] = entry.replace(/[(（][^()（）]*[)）]/g, '').split(/[:：—]|\s[-–]\s/);
-  return idsIn(label).length > 0 ? label : entry;
+  return /\d|\bPLAN\b/.test(label) ? label : entry;
 }
 
 /** A block that says "none" in every field is no signal. One that says anything else is, however incomplete. */
@@ -34,7 +33,7 @@ function toBlock(field: (name: keyof typeof LABELS) => string, loose: string, li
   const [invariant, findings, resolution] = [said('invariant'), said('findings'), said('resolution')];
   const isDenied = field('invariant') !== '' && field('findings') !== '';
   if (!invariant && !findings && (isDenied || !resolution) && saysNothing(loose)) return null;
-  const names = findings.split(/[\n;；]|[,，](?=\s*(?:F|AC)-\d)/i).map(withoutDescription);
+  const names = findings.split(/[\n;；]|[,，](?=\s*(?:[A-Z]+-?\d|\d+\.\d))/i).map(withoutDescription);
   return {
     invariant: oneLine(invariant, 200),
     findings: oneLine(names.join(', ')),

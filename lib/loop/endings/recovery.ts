@@ -1,5 +1,5 @@
 import type { Resolution } from '../../../schemas/exit-reason.ts';
-import type { Exit, Finding, Session } from '../../../schemas/session.ts';
+import type { Exit, Finding, Mode, Session, Trigger } from '../../../schemas/session.ts';
 import { isUnresolved, lockedFixPaths } from '../findings/locus.ts';
 import { reachableCriteria } from '../findings/parking.ts';
 import { idsOf, unique } from '../lists.ts';
@@ -20,8 +20,25 @@ export interface Recovery {
 
 const EXTRA_ROUNDS = 5;
 
+/** Halts that only `run` makes, and that `run` goes on from. */
+const OF_A_RUN: Trigger[] = [
+  'time',
+  'tokens',
+  'cost',
+  'rate-limit',
+  'agent-failed',
+  'agent-silent',
+  'agent-login',
+  'agent-rate-limit',
+];
+
 export function motivating({ findings, exit }: Session): Finding[] {
   return findings.filter(({ id }) => exit?.findings.includes(id));
+}
+
+/** A halt that was then cancelled keeps its reason, but cannot be resumed. */
+export function isCancelledHalt({ status, exit }: Session): boolean {
+  return status === 'closed' && exit !== null && !FINAL.includes(exit.reason);
 }
 
 function needsRestart({ locus, status }: Finding): boolean {
@@ -39,15 +56,16 @@ function artifactsToAmend(session: Session, findings: Finding[], { detail }: Exi
   return unique(paths);
 }
 
-/** Criteria that no review has seen count as built once the session has committed something. */
-function hasUnbuiltWork(session: Session): boolean {
-  const seenOrEmpty = session.last_review !== null || session.head === session.start_head;
+/** Whether the session after an amendment has work to build: a criterion that no review has met, and the impasse did not reach. */
+export function modeAfterAmendment(session: Session): Mode {
+  // Until a review says otherwise, the work is as complete as the operator said at the start.
+  if (session.mode !== 'implementation' && session.last_review === null) return 're-acceptance';
   const claimedFixed = session.findings.filter(({ id }) => session.exit?.unreviewed.includes(id));
-  const reachable = reachableCriteria(session).filter((id) => !claimedFixed.some(({ criterion }) => criterion === id));
-  return seenOrEmpty && reachable.length > 0;
+  const unbuilt = reachableCriteria(session).filter((id) => !claimedFixed.some(({ criterion }) => criterion === id));
+  return unbuilt.length > 0 ? 'implementation' : 're-acceptance';
 }
 
-function restart(session: Session, cli: string, mode: Session['mode']): string {
+function restart(session: Session, cli: string, mode: Mode): string {
   return `${cli} start ${quotePath(session.plan.path)} --mode ${mode} --from ${quote(session.id)}`;
 }
 
@@ -61,7 +79,7 @@ function amendAndRestart(session: Session, exit: Exit, cli: string): Omit<Recove
     ...(session.status === 'closed' ? [] : [`${cli} cancel`]),
     `\${EDITOR:-vi} ${artifacts.map(quotePath).join(' ')}`,
     ...(tracked.length > 0 ? [`git commit -m ${message} -- ${tracked.map(quotePath).join(' ')}`] : []),
-    restart(session, cli, hasUnbuiltWork(session) ? 'implementation' : 're-acceptance'),
+    restart(session, cli, modeAfterAmendment(session)),
   ];
   return { resolution: 'cancel-amend-restart', artifacts, commands };
 }
@@ -86,11 +104,11 @@ export function recoveryOf(session: Session, exit: Exit, cli: string): Recovery 
     waive,
   });
   const amends = motivating(session).some(needsRestart);
-  // A halt that was then cancelled keeps its reason, but cannot be resumed.
-  if (session.status === 'closed' && !FINAL.includes(exit.reason)) {
+  if (isCancelledHalt(session)) {
     if (amends) return { ...amendAndRestart(session, exit, cli), waive: [] };
     return route('restart', [restart(session, cli, session.mode)]);
   }
+  if (OF_A_RUN.includes(exit.trigger)) return route('resume', [`${cli} run`]);
   switch (exit.reason) {
     case 'complete':
       return route('none', [`${cli} report`]);
@@ -102,9 +120,7 @@ export function recoveryOf(session: Session, exit: Exit, cli: string): Recovery 
     case 'reviewer-unavailable':
       return route('resume', [`${cli} resume`]);
     case 'budget-exhausted':
-      return exit.trigger === 'progress-budget'
-        ? route('resume', [`${cli} resume --rounds ${EXTRA_ROUNDS}`], waiveAndResume(session, cli))
-        : route('resume', [`${cli} resume`]);
+      return route('resume', [`${cli} resume --rounds ${EXTRA_ROUNDS}`], waiveAndResume(session, cli));
     case 'stalled':
     case 'impasse':
       return amends

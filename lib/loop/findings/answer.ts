@@ -1,10 +1,12 @@
-import type { Review } from '../../../schemas/review.ts';
+import type { Criterion } from '../../../schemas/plan.ts';
+import type { RaisedFinding, Review } from '../../../schemas/review.ts';
 import type { ScenarioRow, Session } from '../../../schemas/session.ts';
 import { idsOf, unique } from '../lists.ts';
-import { canonicalId, idsIn, shortOfMet, topLevel, withoutPass } from '../plan/criteria.ts';
+import { canonicalId, criteriaMentioned, isWithin, shortOfMet, topLevel, withoutPass } from '../plan/criteria.ts';
 import { listed } from '../text/wording.ts';
 import { closes, fixableBlockers, isBlocker } from './ledger.ts';
 import { isUnresolved } from './locus.ts';
+import { criterionMeant, onKnownCriteria } from './rulings.ts';
 
 /** A path as the repository knows it, however the reviewer dressed it up. */
 function plainPath(path: string, root: string): string {
@@ -21,21 +23,21 @@ function plainPath(path: string, root: string): string {
   return segments.join('/');
 }
 
-/** Spells ids and paths as the session does, and drops rulings on things that it does not have. */
+function criterionOf({ criterion }: RaisedFinding, criteria: Criterion[]): string | null {
+  return criterion && (criterionMeant(criterion, criteria) ?? criteriaMentioned(criterion, criteria)[0] ?? null);
+}
+
+/** Spells ids and paths as the session does. No ruling against the work is lost for naming an unknown id. */
 export function tidyAnswer(review: Review, session: Session, root: string): Review {
-  const criteria = new Set(idsOf(session.plan.criteria));
-  const unresolved = new Set(idsOf(session.findings.filter(isUnresolved)));
-  const respelt = <Item extends { id: string }>(items: Item[], known: Set<string>): Item[] =>
-    items.map((item) => ({ ...item, id: canonicalId(item.id) })).filter(({ id }) => known.has(id));
+  const unresolved = idsOf(session.findings.filter(isUnresolved));
+  const prior = review.prior.map((ruling) => ({ ...ruling, id: canonicalId(ruling.id) }));
   return {
     ...review,
-    criteria: respelt(review.criteria, criteria),
-    prior: respelt(review.prior, unresolved),
+    criteria: onKnownCriteria({ criteria: review.criteria, prior }, session),
+    prior: prior.filter(({ id }) => unresolved.includes(id)),
     findings: review.findings.map((finding) => ({
       ...finding,
-      criterion:
-        [canonicalId(finding.criterion ?? ''), ...idsIn(finding.criterion ?? '')].find((id) => criteria.has(id)) ??
-        null,
+      criterion: criterionOf(finding, session.plan.criteria) || null,
       fix_paths: finding.fix_paths.map((path) => plainPath(path, root)).filter(Boolean),
     })),
   };
@@ -61,8 +63,8 @@ function leavesWork(review: Review, session: Session, scenarios: ScenarioRow[]):
 export function flawsOf(review: Review, session: Session, scenarios: ScenarioRow[]): string[] {
   const omitted = (expected: { id: string }[], given: { id: string }[]): string[] =>
     idsOf(expected).filter((id) => !given.some((item) => item.id === id));
-  const waived = idsOf(session.waivers);
-  const criteria = omitted(topLevel(session.plan.criteria), review.criteria).filter((id) => !waived.includes(id));
+  const isWaived = (id: string): boolean => session.waivers.some((waiver) => isWithin(id, waiver.id));
+  const criteria = omitted(topLevel(session.plan.criteria), review.criteria).filter((id) => !isWaived(id));
   // A finding that the tool opened follows its criterion or scenario, and so needs no ruling.
   const raised = fixableBlockers(session.findings).filter(({ origin }) => origin === 'reviewer');
   const blockers = omitted(raised, review.prior);

@@ -1,18 +1,33 @@
 import type { Locus, RaisedFinding } from '../../../schemas/review.ts';
 import type { Finding, Session } from '../../../schemas/session.ts';
-import { idsOf } from '../lists.ts';
+import { idsOf, unique } from '../lists.ts';
 import { type BlockedBlock, claimed, type Summary } from '../paperwork/forms.ts';
-import { areRelated, idsIn, isWithin, shortOfMet, WHOLE_PLAN } from '../plan/criteria.ts';
+import {
+  areRelated,
+  criteriaMentioned,
+  criterionNamed,
+  idsIn,
+  isWithin,
+  shortOfMet,
+  WHOLE_PLAN,
+} from '../plan/criteria.ts';
 import type { Problem } from '../problem.ts';
 import { listed } from '../text/wording.ts';
 import { restartLocusIn } from './admission.ts';
 import { fixableBlockers, isBlocker, type Ledger, open, parkedBlockers } from './ledger.ts';
 import { isUnresolved } from './locus.ts';
+import { nameableCriteria } from './rulings.ts';
 
-/** The findings and criteria that a block names. */
+/** The findings and criteria that a block names, with any id that looks like one and is not. */
 export function blockedIds({ findings }: BlockedBlock, { plan }: Pick<Session, 'plan'>): string[] {
+  const named = (name: string): string[] => [criterionNamed(name.trim(), plan.criteria) ?? []].flat();
+  const ids = unique([
+    ...idsIn(findings).map((id) => named(id)[0] ?? id),
+    ...criteriaMentioned(findings, plan.criteria),
+    // An id with no letters, such as 1.2, counts only where it stands alone.
+    ...findings.split(/[,，]| and /).flatMap(named),
+  ]);
   const namesWholePlan = plan.criteria[0]?.id === WHOLE_PLAN && /\bplan\b/i.test(findings);
-  const ids = idsIn(findings);
   return namesWholePlan && ids.length === 0 ? [WHOLE_PLAN] : ids;
 }
 
@@ -42,7 +57,7 @@ export function checkBlocked(block: BlockedBlock, file: string, session: Session
       fix: `Add "- ${field}", or remove the block if nothing is blocked. In YAML, quote a value that has a colon.`,
     })),
     ...ids
-      .filter((id) => !known.includes(id))
+      .filter((id) => !known.includes(id) && id !== WHOLE_PLAN)
       .map((id) => ({
         code: 'blocked-unknown-id',
         ...at,
@@ -99,7 +114,7 @@ export function parkBlocked(block: BlockedBlock, summary: Pick<Summary, 'claims'
       ? { ...finding, pinned: { by: 'blocked-by-invariant', locus, said: block.resolution } }
       : finding;
   });
-  const raised = session.plan.criteria
+  const raised = nameableCriteria(session.plan)
     .filter(({ id }) => ids.includes(id) && !blocked.some(({ criterion }) => isWithin(criterion ?? '', id)))
     .map(
       ({ id, text }): RaisedFinding => ({

@@ -1,8 +1,9 @@
 import type { RaisedFinding, Review, Ruling, Severity } from '../../../schemas/review.ts';
 import type { Finding, RoundRecord, Session } from '../../../schemas/session.ts';
-import { unique } from '../lists.ts';
+import { idsOf, unique } from '../lists.ts';
+import { idsIn } from '../plan/criteria.ts';
 import { isUnresolved } from './locus.ts';
-import { sameDefect } from './similarity.ts';
+import { sameDefect, sameTitle } from './similarity.ts';
 
 export type Ledger = Pick<Session, 'findings' | 'next_finding'>;
 
@@ -17,6 +18,10 @@ export function fixableBlockers(findings: Finding[]): Finding[] {
 
 export function parkedBlockers(findings: Finding[]): Finding[] {
   return findings.filter((finding) => isBlocker(finding) && finding.status === 'parked');
+}
+
+export function findingsMentioned(text: string): string[] {
+  return idsIn(text).filter((id) => id.startsWith('F-'));
 }
 
 /** Gives each finding the next id. Its locus is provisional until the ledger is classified. */
@@ -50,45 +55,72 @@ export function applyRulings(findings: Finding[], prior: Review['prior'], round:
     const ruling = rulings.get(finding.id);
     if (!ruling || !isUnresolved(finding)) return finding;
     const { status, note, locus } = ruling;
-    return closes(status)
-      ? { ...finding, status, note, closed: round }
-      : { ...finding, note, proposed: locus ?? finding.proposed };
+    const ruled = { ...finding, note, declared_blocked: ruling.declared_blocked ?? undefined };
+    return closes(status) ? { ...ruled, status, closed: round } : { ...ruled, proposed: locus ?? finding.proposed };
   });
 }
 
-function likeness(raised: RaisedFinding, known: Finding): number {
+/** Above any score that `sameDefect` gives. */
+const SAME_TITLE = 10;
+
+/** A reviewer that has ruled on a finding had it in view, so what it raises under another title is another defect. */
+function likeness(raised: RaisedFinding, known: Finding, ruled: string[]): number {
   if (raised.scenario || known.scenario) return raised.scenario === known.scenario ? 1 : 0;
-  return sameDefect(raised, known);
+  if (sameTitle(raised, known)) return SAME_TITLE + sameDefect(raised, known);
+  return ruled.includes(known.id) ? 0 : sameDefect(raised, known);
 }
 
-function closestTo(raised: RaisedFinding, candidates: Iterable<Finding>): Finding | undefined {
+/** The finding that this one most likely says again, if any. */
+export function closestTo(
+  raised: RaisedFinding,
+  candidates: Iterable<Finding>,
+  ruled: string[] = [],
+): Finding | undefined {
   return [...candidates]
-    .map((known) => ({ known, score: likeness(raised, known) }))
+    .map((known) => ({ known, score: likeness(raised, known, ruled) }))
     .filter(({ score }) => score > 0)
     .sort((one, other) => other.score - one.score)[0]?.known;
 }
 
 const SEVERITIES: Severity[] = ['critical', 'major', 'minor'];
 
-/** The newest wording stands, since it describes the code as it now is. */
+/** Every word of both accounts, once. The newer comes first, since it describes the code as it now is. */
+function bothAccounts(known: Finding, repeat: RaisedFinding): string {
+  const dropped = repeat.fix_paths.length > 0 ? known.fix_paths.filter((path) => !repeat.fix_paths.includes(path)) : [];
+  const passages = [
+    sameTitle(known, repeat) ? '' : repeat.title,
+    repeat.detail,
+    known.detail,
+    dropped.length > 0 ? `Files named earlier: ${dropped.join(', ')}` : '',
+    known.amendment && repeat.amendment && known.amendment !== repeat.amendment
+      ? `Amendment proposed earlier: ${known.amendment}`
+      : '',
+  ];
+  const said = unique(passages.filter(Boolean));
+  return said.filter((passage) => !said.some((other) => other !== passage && other.includes(passage))).join('\n\n');
+}
+
 function fold(known: Finding, repeat: RaisedFinding): Finding {
   return {
     ...known,
-    detail: repeat.title === known.title ? repeat.detail || known.detail : `${repeat.title}\n\n${repeat.detail}`.trim(),
+    // A scenario's finding holds its output, and only the latest is true.
+    detail: known.scenario ? repeat.detail : bothAccounts(known, repeat),
     severity: SEVERITIES.find((level) => level === known.severity || level === repeat.severity) ?? known.severity,
     proposed: repeat.locus,
     criterion: known.criterion ?? repeat.criterion,
     fix_paths: repeat.fix_paths.length > 0 ? unique(repeat.fix_paths) : known.fix_paths,
+    amendment: repeat.amendment || known.amendment,
   };
 }
 
-/** Enters a review's findings. One that rewords an unresolved finding folds into it; a closed one is never revived. */
-export function raise(ledger: Ledger, raised: RaisedFinding[], round: number): Ledger {
+/** Enters a review's findings. One that repeats an unresolved finding folds into it; a closed one is never revived. */
+export function raise(ledger: Ledger, review: Pick<Review, 'findings' | 'prior'>, round: number): Ledger {
   const unmatched = new Set(ledger.findings.filter(isUnresolved));
+  const ruled = idsOf(review.prior);
   const folded = new Map<Finding, Finding>();
   const fresh: RaisedFinding[] = [];
-  for (const finding of raised) {
-    const known = closestTo(finding, unmatched);
+  for (const finding of review.findings) {
+    const known = closestTo(finding, unmatched, ruled);
     if (known) {
       // A reviewer that lists two findings means two, so each known one absorbs at most one.
       unmatched.delete(known);

@@ -1,41 +1,31 @@
 import type { RaisedFinding } from '../../../schemas/review.ts';
 import type { Finding, Session } from '../../../schemas/session.ts';
-import { claimed, type Summary } from '../paperwork/forms.ts';
-import { areRelated, idsIn, isWithin, shortOfMet, WHOLE_PLAN, withoutPass } from '../plan/criteria.ts';
-import { admissionsIn, isAbout, restartLocusIn } from './admission.ts';
+import { idsOf } from '../lists.ts';
+import type { Summary } from '../paperwork/forms.ts';
+import { areRelated, criteriaMentioned, isWithin, shortOfMet, WHOLE_PLAN, withoutPass } from '../plan/criteria.ts';
+import { admissionOn, restartLocusIn } from './admission.ts';
 import { fixableBlockers, isBlocker, type Ledger, open, parkedBlockers } from './ledger.ts';
 import { isUnresolved } from './locus.ts';
-import { sameDefect } from './similarity.ts';
-
-/** What the summary says to the effect that this finding cannot be acted on in the loop. */
-function admissionOn(finding: Finding, summary: Summary, inProse: string[]): string | undefined {
-  const claim = summary.claims.find(({ id, kind }) => id === finding.id && kind !== null);
-  if (claim?.kind === 'cannot-fix') return claim.note;
-  return admissionsIn(claim?.note ?? '')[0] ?? inProse.find((passage) => isAbout(passage, finding));
-}
+import { sameTitle } from './similarity.ts';
 
 /** The semantic stall: pins each blocker that came back although the summary says that the loop cannot act on it. */
 export function pinAdmitted(findings: Finding[], before: Session, summary: Summary): Finding[] {
-  const fixed = claimed(summary, 'fixed');
-  const inherited = fixableBlockers(before.findings).filter(({ id }) => !fixed.includes(id));
-  if (inherited.length === 0) return findings;
-  const inProse = summary.paragraphs.flatMap(admissionsIn);
-  const admitted = inherited.flatMap((finding) => {
-    const admission = admissionOn(finding, summary, inProse);
-    return admission === undefined ? [] : [{ finding, admission }];
-  });
+  const handedOut = idsOf(fixableBlockers(before.findings));
+  const admitted = findings
+    .filter(({ id }) => handedOut.includes(id))
+    .flatMap((finding) => {
+      const said = admissionOn(finding, summary, before.plan.criteria);
+      return said === undefined ? [] : [{ finding, said }];
+    });
   const locked = before.locks.map(({ path }) => path);
   return findings.map((finding) => {
-    if (!isBlocker(finding)) return finding;
-    const match = admitted.find(
-      (earlier) =>
-        earlier.finding.id === finding.id ||
-        (finding.opened === before.round && !finding.scenario && sameDefect(earlier.finding, finding) > 0),
-    );
-    if (!match) return finding;
-    const lockInvolved = restartLocusIn(match.admission, locked) === 'requires-plan-amend';
+    // A reviewer may close a finding and raise it again in the same breath.
+    const isRaisedAgain = (earlier: Finding): boolean => finding.opened === before.round && sameTitle(earlier, finding);
+    const match = admitted.find((earlier) => earlier.finding === finding || isRaisedAgain(earlier.finding));
+    if (!match || !isBlocker(finding)) return finding;
+    const lockInvolved = restartLocusIn(match.said, locked) === 'requires-plan-amend';
     const locus = lockInvolved ? 'requires-plan-amend' : 'requires-external-decision';
-    return { ...finding, pinned: { by: 'semantic-stall', locus, said: match.admission } };
+    return { ...finding, pinned: { by: 'semantic-stall', locus, said: match.said } };
   });
 }
 
@@ -90,12 +80,13 @@ export function openOutOfReach(session: Session): Ledger {
 export function reachableCriteria(session: Session): string[] {
   const parked = parkedBlockers(session.findings);
   const tied = parked.flatMap(({ criterion, title, scenario }) => [
-    WHOLE_PLAN,
     ...(criterion ? [criterion] : []),
-    ...idsIn(title),
+    ...criteriaMentioned(title, session.plan.criteria),
     ...(session.scenarios.find(({ id }) => id === scenario)?.covers ?? []),
   ]);
-  return shortOfMet(session).filter((id) => !tied.some((other) => areRelated(id, other)));
+  const isTied = (id: string): boolean =>
+    id === WHOLE_PLAN ? parked.length > 0 : tied.some((other) => areRelated(id, other));
+  return shortOfMet(session).filter((id) => !isTied(id));
 }
 
 export function isImpasse(session: Session): boolean {

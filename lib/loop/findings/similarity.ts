@@ -154,6 +154,16 @@ export function agreement(ones: string[], others: string[], match: (one: string,
   return ones.some((one) => others.some((other) => match(one, other))) ? 1 : -1;
 }
 
+/** Whether two titles differ in no more than case, spacing, markup or a full stop. */
+export function sameTitle(one: Pick<Described, 'title'>, other: Pick<Described, 'title'>): boolean {
+  const bare = (title: string): string =>
+    title
+      .toLowerCase()
+      .replace(/[\s`*]/g, '')
+      .replace(/[.。]$/, '');
+  return bare(one.title) === bare(other.title);
+}
+
 /** The overlap that the text needs, by how many of criterion and file agree: those outlive a rewording. */
 const OVERLAP_NEEDED = [0.85, 0.55, 0.52] as const;
 

@@ -1,10 +1,12 @@
 import type { Finding, Session, Waiver } from '../../../schemas/session.ts';
 import { isUnresolved } from '../findings/locus.ts';
+import { nameableCriteria } from '../findings/rulings.ts';
 import { idsOf } from '../lists.ts';
-import { canonicalId } from '../plan/criteria.ts';
+import { canonicalId, criterionNamed } from '../plan/criteria.ts';
 import { Refusal } from '../problem.ts';
 import { listed } from '../text/wording.ts';
 import { classified } from './round.ts';
+import { isScenarioWaived } from './scenarios.ts';
 import { end, NO_BOUNCES, openNextRound } from './transitions.ts';
 
 export function pause(session: Session): Session {
@@ -19,7 +21,9 @@ export function cancel(session: Session): Session {
 
 /** Forgets what was counted against a finding, and that the implementer gave up on it. */
 export function afresh(finding: Finding): Finding {
-  return isUnresolved(finding) ? { ...finding, pinned: null, failed_fixes: 0, idle_reviews: 0 } : finding;
+  return isUnresolved(finding)
+    ? { ...finding, pinned: null, declared_blocked: undefined, failed_fixes: 0, idle_reviews: 0 }
+    : finding;
 }
 
 /** Goes on after a halt, always with room for at least one more round. */
@@ -46,16 +50,18 @@ export function resume(session: Session, { note, rounds = 0 }: { note?: string; 
 function waivable({ findings, plan, scenarios }: Session): Omit<Waiver, 'reason'>[] {
   return [
     ...findings.filter(isUnresolved),
-    ...plan.criteria.map(({ id, text }) => ({ id, title: text })),
+    ...nameableCriteria(plan).map(({ id, text }) => ({ id, title: text })),
     ...[...plan.scenarios, ...scenarios].map(({ id }) => ({ id, title: `Scenario ${id}` })),
   ];
 }
 
-/** Waives exactly the findings, criteria and scenarios named. */
+/** Waives exactly the findings, criteria and scenarios named. A finding that stands for a scenario goes with it. */
 export function waive(session: Session, names: string[], reason: string): Session {
   const known = waivable(session);
   const granted = names.flatMap((name): Waiver[] => {
-    const id = known.some((item) => item.id === name) ? name : canonicalId(name);
+    const id = known.some((item) => item.id === name)
+      ? name
+      : (criterionNamed(name, session.plan.criteria) ?? canonicalId(name));
     if (session.waivers.some((waiver) => waiver.id === id)) return [];
     const target = known.find((item) => item.id === id);
     if (target) return [{ id, title: target.title, reason }];
@@ -66,11 +72,14 @@ export function waive(session: Session, names: string[], reason: string): Sessio
     });
   });
   const ids = idsOf(granted);
+  const rows = idsOf(session.scenarios.filter((row) => isScenarioWaived(row, granted)));
+  const isWaived = (finding: Finding): boolean =>
+    isUnresolved(finding) && (ids.includes(finding.id) || [...ids, ...rows].includes(finding.scenario ?? ''));
   return {
     ...session,
     waivers: [...session.waivers, ...granted],
     findings: session.findings.map((finding) =>
-      ids.includes(finding.id) ? { ...finding, status: 'waived', closed: session.round, note: reason } : finding,
+      isWaived(finding) ? { ...finding, status: 'waived', closed: session.round, note: reason } : finding,
     ),
     operator_notes: [...session.operator_notes, ...(ids.length > 0 ? [`Waived ${ids.join(', ')}: ${reason}`] : [])],
   };

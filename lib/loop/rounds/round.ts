@@ -1,4 +1,5 @@
 import type { Review, Usage } from '../../../schemas/review.ts';
+import type { ReviewedBy } from '../../../schemas/reviewer.ts';
 import type { Exit, Finding, Outcome, RoundRecord, ScenarioRow, Session, Trigger } from '../../../schemas/session.ts';
 import { blockedIds, parkBlocked } from '../findings/blocked.ts';
 import { applyRulings, fixableBlockers, isBlocker, parkedBlockers, raise } from '../findings/ledger.ts';
@@ -8,6 +9,7 @@ import { idsOf } from '../lists.ts';
 import { type BlockedBlock, claimed, type Summary } from '../paperwork/forms.ts';
 import { shortOfMet, withoutPass } from '../plan/criteria.ts';
 import { hasImplementer } from './archetypes.ts';
+import { hasFewerFailures } from './scenarios.ts';
 import { countAgainst, stallOf } from './stall.ts';
 import { end, NO_BOUNCES, openNextRound } from './transitions.ts';
 
@@ -25,6 +27,7 @@ export interface Reviewed {
   review: Review;
   scenarios: ScenarioRow[];
   usage: Usage | null;
+  reviewers?: ReviewedBy[];
 }
 
 export function classified(session: Session): Session {
@@ -39,9 +42,10 @@ function hasNewEvidence({ last_review: last, operator_notes }: Session, { conten
   return last?.content !== content || last.recorded !== recorded || operator_notes.length > 0;
 }
 
-/** The same content is not reviewed twice, unless the evidence may lie outside git. */
+/** Unchanged content gets one more review at most: a dispute or an admission comes with no commit, and needs a reader. */
 export function earnsReview(session: Session, submission: Submission): boolean {
-  return hasNewEvidence(session, submission) || (claimsSomething(submission) && !session.last_review?.claim_spent);
+  const needsReading = fixableBlockers(session.findings).length > 0 || claimsSomething(submission);
+  return hasNewEvidence(session, submission) || (needsReading && !session.last_review?.claim_spent);
 }
 
 export function isAccepted(session: Session): boolean {
@@ -73,7 +77,7 @@ function isNews(id: string, before: Session): boolean {
 function outcomeOf(before: Session, after: Session, { content }: Submission, review: Review): Outcome {
   const standing = new Set(idsOf(after.findings.filter(isBlocker)));
   const closedOne = before.findings.some((finding) => isBlocker(finding) && !standing.has(finding.id));
-  if (closedOne || newlyMet(before, after) || isAccepted(after)) return 'productive';
+  if (closedOne || newlyMet(before, after) || hasFewerFailures(before, after) || isAccepted(after)) return 'productive';
   if (before.last_review === null) return 'incremental';
   const partlyDone =
     review.prior.some(({ status }) => status === 'partly-fixed') ||
@@ -99,7 +103,7 @@ function record(before: Session, after: Session, submission: Submission, facts: 
     parked: idsOf(parked),
     rulings: {},
     scenarios: { live: 0, carried: 0, failing: 0 },
-    usage: null,
+    usage: after.unrecorded_usage ?? null,
     reviewers: [],
     ...facts,
   };
@@ -111,6 +115,7 @@ function record(before: Session, after: Session, submission: Submission, facts: 
     budgets: { ...after.budgets, [budget]: { used: charged, limit } },
     rounds: [...after.rounds, round],
     stalled_rounds: round.outcome === 'stalled' ? after.stalled_rounds + 1 : 0,
+    unrecorded_usage: null,
     bounces: NO_BOUNCES,
     waiting: null,
     lesson_surfaced: after.lesson_surfaced || Boolean(submission.summary?.lesson),
@@ -181,11 +186,15 @@ export function endUnchanged(before: Session, submission: Submission): Session {
   return haltOrGoOn(record(before, withAdmissions(before, before, submission), submission, {}));
 }
 
-function applyReview(before: Session, submission: Submission, { review, scenarios }: Reviewed): Session {
+function applyReview(
+  before: Session,
+  submission: Submission,
+  { review, scenarios }: Pick<Reviewed, 'review' | 'scenarios'>,
+): Session {
   const ruled = { ...before, findings: applyRulings(before.findings, review.prior, before.round) };
   const entered: Session = {
     ...before,
-    ...raise(ruled, review.findings, before.round),
+    ...raise(ruled, review, before.round),
     criteria: Object.fromEntries(review.criteria.map(({ id, ...verdict }) => [id, verdict])),
     scenarios,
     operator_notes: [],
@@ -203,9 +212,17 @@ function applyReview(before: Session, submission: Submission, { review, scenario
   return withAdmissions({ ...settled, ...openOutOfReach(settled) }, before, submission);
 }
 
+export function wouldAccept(
+  before: Session,
+  submission: Submission,
+  reviewed: Pick<Reviewed, 'review' | 'scenarios'>,
+): boolean {
+  return isAccepted(applyReview(before, submission, reviewed));
+}
+
 /** Ends a round with a valid review: updates the ledger, charges a budget, and decides what comes next. */
 export function endReviewed(before: Session, submission: Submission, reviewed: Reviewed): Session {
-  const { review, scenarios, usage } = reviewed;
+  const { review, scenarios, usage, reviewers = [] } = reviewed;
   const after = applyReview(before, submission, reviewed);
   const rulings = Object.fromEntries(review.prior.map(({ id, status }) => [id, status]));
   const findings = countAgainst(after.findings, {
@@ -221,6 +238,7 @@ export function endReviewed(before: Session, submission: Submission, reviewed: R
     rulings,
     scenarios: { live, carried, failing: withoutPass(after).length },
     usage,
+    reviewers,
   });
   if (!isAccepted(session)) return haltOrGoOn(session);
   return session.finalize

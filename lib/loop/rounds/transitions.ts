@@ -27,6 +27,7 @@ export function openNextRound(session: Session): Session {
 export function bounce(session: Session, problems: Problem[], fingerprint: string): Session {
   const last = session.bounces;
   const bounces = {
+    ...last,
     in_a_row: last.in_a_row + 1,
     unchanged: fingerprint === last.fingerprint ? last.unchanged + 1 : 1,
     fingerprint,

@@ -1,0 +1,49 @@
+import type { ScenarioRow, Session, Waiver } from '../../../schemas/session.ts';
+import { idsOf } from '../lists.ts';
+import { withoutPass } from '../plan/criteria.ts';
+import type { Problem } from '../problem.ts';
+import { listed } from '../text/wording.ts';
+
+/** Each comes with its output, so the rest are only named. */
+const REGRESSIONS_SHOWN = 5;
+
+export function isScenarioWaived(row: ScenarioRow, waivers: Waiver[]): boolean {
+  return waivers.some(({ id }) => id === row.id || id === row.scenario);
+}
+
+/** Mending a scenario is progress even where it covers no criterion. */
+export function hasFewerFailures(before: Session, after: Session): boolean {
+  return withoutPass(after).length < withoutPass(before).length;
+}
+
+/** Scenarios that passed at the last review and now fail, less those that this round has already been told of. */
+export function regressions({ scenarios, waivers, bounces }: Session, rows: ScenarioRow[]): ScenarioRow[] {
+  const passed = new Set(idsOf(scenarios.filter(({ result }) => result === 'pass')));
+  return withoutPass({ scenarios: rows, waivers }).filter(
+    ({ id, result }) => result === 'fail' && passed.has(id) && !bounces.regressed?.includes(id),
+  );
+}
+
+export function describeRegressions(rows: ScenarioRow[]): Problem[] {
+  const problem = (failing: ScenarioRow[], detail?: string): Problem => ({
+    code: 'scenario-regressed',
+    message: `Passed at the last review, and now fails: ${listed(idsOf(failing))}.`,
+    fix: 'Mend it and commit. To have it reviewed as it is, stop again.',
+    detail,
+  });
+  const rest = rows.slice(REGRESSIONS_SHOWN);
+  return [
+    ...rows.slice(0, REGRESSIONS_SHOWN).map((row) => problem([row], row.evidence)),
+    ...(rest.length > 0 ? [problem(rest)] : []),
+  ];
+}
+
+/** Evidence counts only if the tree that it ran on is the commit. */
+export function describeRewrite(paths: string[]): Problem {
+  return {
+    code: 'scenario-changed-tree',
+    file: paths[0],
+    message: `Tracked files changed while the scenarios ran, so the results are not of the commit: ${listed(paths)}.`,
+    fix: 'If a scenario only brought them up to date, commit them. If it rewrites them on every run, take them out of git (git rm --cached, and .gitignore), or have it write elsewhere.',
+  };
+}

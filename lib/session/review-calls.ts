@@ -1,0 +1,82 @@
+import type { Usage } from '../../schemas/review.ts';
+import type { Session } from '../../schemas/session.ts';
+import { totalUsage } from '../loop/rounds/history.ts';
+import { ask, type Result } from '../reviewers/ask.ts';
+import type { ReviewRequest } from '../reviewers/reviewer.ts';
+import type { Files } from './render.ts';
+import type { Turn } from './turn.ts';
+
+export type OnProgress = (activity: string) => void;
+
+export interface RateLimit {
+  cause: string;
+  /** Seconds, where the reviewer says. */
+  retryAfter: number | null;
+}
+
+/** Whoever drives a session unattended. */
+export interface Supervisor {
+  /** Ends the scenarios or the reviewer. The stop then rejects with its reason, and spends no round. */
+  signal?: AbortSignal;
+  /** After each call, whether or not its answer can be used. */
+  onUsage(usage: Usage): void;
+  /** Resolves to true once the reviewer may be called again, or to false to halt. */
+  waitOut(limit: RateLimit, signal: AbortSignal): Promise<boolean>;
+}
+
+/** How whoever asked for the stop follows the review. */
+export interface ReviewOptions {
+  onProgress?: OnProgress;
+  supervisor?: Supervisor;
+}
+
+type Tally = Pick<Session, 'reviewer_calls' | 'calls_unanswered' | 'unrecorded_usage' | 'untracked_at_start'>;
+
+/** The long work of one review, and what it adds to the session however it ends. */
+export class Calls {
+  readonly #turn: Turn;
+  readonly #options: ReviewOptions;
+  readonly tally: Tally;
+
+  constructor(turn: Turn, options: ReviewOptions) {
+    const { reviewer_calls, calls_unanswered, unrecorded_usage, untracked_at_start } = turn.session;
+    this.#turn = turn;
+    this.#options = options;
+    this.tally = { reviewer_calls, calls_unanswered, unrecorded_usage, untracked_at_start };
+  }
+
+  #save(more: Partial<Tally> = {}, files?: Files): Promise<void> {
+    return this.#turn.save({ ...this.#turn.session, ...this.tally, ...more }, files);
+  }
+
+  /** Runs work with a signal that fires when the operator or the supervisor ends the stop. */
+  interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const outer = this.#options.supervisor?.signal;
+    return this.#turn.interruptibly((signal) => work(outer ? AbortSignal.any([signal, outer]) : signal));
+  }
+
+  /** One call. It is counted before it is made, so that a call that keeps being killed is noticed. */
+  async make(request: ReviewRequest, files: Files): Promise<Result> {
+    const { onProgress, supervisor } = this.#options;
+    if (supervisor?.signal?.aborted) {
+      await this.#save();
+      throw supervisor.signal.reason;
+    }
+    this.tally.reviewer_calls += 1;
+    // No hook's timeout ends a supervised stop, so a kill there says nothing about the next call.
+    await this.#save({ calls_unanswered: this.tally.calls_unanswered + (supervisor ? 0 : 1) }, files);
+    onProgress?.(`Waiting for the ${request.session.reviewer.name} reviewer`);
+    const result = await this.interruptibly((signal) => ask({ ...request, signal }));
+    this.tally.unrecorded_usage = totalUsage([this.tally.unrecorded_usage, result.usage]);
+    if (result.usage) supervisor?.onUsage(result.usage);
+    return result;
+  }
+
+  /** Whether to call again, or null where nobody is there to wait. */
+  async waitOut(limit: RateLimit): Promise<boolean | null> {
+    const { supervisor } = this.#options;
+    if (!supervisor) return null;
+    await this.#save();
+    return this.interruptibly((signal) => supervisor.waitOut(limit, signal));
+  }
+}
