@@ -168,8 +168,8 @@ export const sessionHeader = z.object({
   branch: z.string().nullable(),
   /** The branch that the work will be merged into. Null where none was found, or the base is fixed. */
   target: z.string().nullable().default(null),
-  /** Whether `--base` named a commit, which the base then stays at. */
-  fixed_base: z.boolean().default(false),
+  /** How each stop finds the base again. Absent from sessions that 0.1.0 opened. */
+  base_rule: z.enum(['nearest', 'named', 'fixed']).optional(),
   base: z.string(),
   start_head: z.string(),
   head: z.string(),
