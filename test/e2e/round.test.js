@@ -100,11 +100,11 @@ describe('a bounce', () => {
 test('a commit is a change, and an empty commit or a new summary is not', () => {
   const world = project();
   world.start();
-  world.round(BUG);
+  world.round(answer({ criteria: { 'AC-1': 'partial' } }));
   world.git('commit', '-q', '--allow-empty', '-m', 'Nothing');
-  world.fill({ claims: { 'F-1': 'not-attempted' } });
+  world.fill();
   world.cli('next');
-  world.round(answer({ criteria: { 'AC-1': 'partial' }, prior: { 'F-1': 'partly-fixed' } }));
+  world.round(answer({ criteria: { 'AC-1': 'partial' } }));
   expect([world.status().rounds.map(({ outcome }) => outcome), world.calls()]).toEqual([
     ['productive', 'stalled', 'incremental'],
     2,

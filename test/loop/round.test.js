@@ -221,9 +221,36 @@ describe('the ledger', () => {
     severity: 'critical',
   };
 
-  test('a rewording folds into the open finding, at the higher severity', () => {
-    expect(playAll(sessionOf(), [{ findings: [first] }, { findings: [reworded] }]).findings).toMatchObject([
-      { id: 'F-1', severity: 'critical' },
+  test('a rewording folds into an open finding that got no ruling, at the higher severity', () => {
+    const session = playAll(sessionOf(), [{ findings: [first] }, { prior: { 'F-1': null }, findings: [reworded] }]);
+    expect(session.findings).toMatchObject([{ id: 'F-1', severity: 'critical' }]);
+  });
+
+  test.each([
+    ['a rewording', reworded.title, ['F-1', 'F-2']],
+    ['the same title', first.title, ['F-1']],
+    ['the same title, differently dressed', 'discount is applied  twice to the `total`.', ['F-1']],
+  ])('beside a ruling, %s leaves %j', (_, title, ids) => {
+    const session = playAll(sessionOf(), [{ findings: [first] }, { findings: [{ ...first, title }] }]);
+    expect(idsOf(session.findings)).toEqual(ids);
+  });
+
+  test('folding loses no word, and repeats none', () => {
+    const earlier = { ...first, detail: 'A coupon of 10% takes 19%.', amendment: 'Once per order.' };
+    const later = { ...reworded, detail: 'So do gift cards.', fix_paths: ['lib/src/cart.js'], amendment: 'Once.' };
+    const repeat = { prior: { 'F-1': null }, findings: [later] };
+    const [{ title, detail, fix_paths, amendment }] = playAll(sessionOf(), [
+      { findings: [earlier] },
+      repeat,
+      repeat,
+    ]).findings;
+    expect([title, fix_paths, amendment]).toEqual([first.title, ['lib/src/cart.js'], 'Once.']);
+    expect(detail.split('\n\n')).toEqual([
+      reworded.title,
+      'So do gift cards.',
+      'A coupon of 10% takes 19%.',
+      'Files named earlier: src/cart.js',
+      'Amendment proposed earlier: Once per order.',
     ]);
   });
 
