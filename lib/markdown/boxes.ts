@@ -28,7 +28,7 @@ function codeTracker(): (line: string) => boolean {
 }
 
 /** Rewrites each checkbox outside code, and nothing else. `line` is the box's line with its boxes cleared. */
-export function mapBoxes(text: string, rewrite: (box: string, line: string) => string): string {
+function mapBoxes(text: string, rewrite: (box: string, line: string) => string): string {
   const isCode = codeTracker();
   const rewriteLine = (line: string): string => {
     if (isCode(line)) return line;
@@ -44,5 +44,35 @@ export function clearBoxes(text: string): string {
 }
 
 export function hasBoxes(text: string): boolean {
-  return mapBoxes(text, () => '') !== text;
+  return boxesIn(text).length > 0;
+}
+
+interface Box {
+  mark: string;
+  line: string;
+}
+
+function boxesIn(text: string): Box[] {
+  const boxes: Box[] = [];
+  mapBoxes(text, (mark, line) => {
+    boxes.push({ mark, line: line.trim() });
+    return mark;
+  });
+  return boxes;
+}
+
+/** `text`, with its boxes as an edited version has them. A line that was edited is known by its start, or its place. */
+export function withTicksOf(text: string, edited: string): string {
+  const [own, theirs] = [boxesIn(text), boxesIn(edited)];
+  const free = new Set(theirs);
+  const take = (fits: (box: Box) => boolean): Box | undefined => {
+    const box = theirs.find((other) => free.has(other) && fits(other));
+    if (box) free.delete(box);
+    return box;
+  };
+  const marks = own
+    .map(({ line }) => take((other) => other.line === line))
+    .map((found, at) => found ?? take((other) => other.line.startsWith(own[at]?.line ?? '')))
+    .map((found, at) => found ?? take((other) => own.length === theirs.length && other === theirs[at]));
+  return mapBoxes(text, (mark) => marks.shift()?.mark ?? mark);
 }

@@ -27,19 +27,31 @@ export function lockOn(path: string, locks: Lock[]): Lock | undefined {
   );
 }
 
+/** The paths that are not inside one of the folders among them. */
+export function outermost(paths: string[]): string[] {
+  const folders = paths.filter((path) => path.endsWith('/'));
+  return paths.filter((path) => !folders.some((folder) => folder !== path && path.startsWith(folder)));
+}
+
+/** Whether a lock keeps a path empty. A tracked file that a sparse checkout leaves out has a blob and no sha256. */
+export function locksAbsence({ sha256, tracked }: Lock): boolean {
+  return sha256 === null && !tracked;
+}
+
 function breachOf(lock: Lock, seen: Seen | undefined, place: Place): Breach['kind'] | null {
-  if (lock.sha256 === null) return seen ? 'created' : null;
-  if (!seen) return lock.tracked || place === 'work tree' ? 'deleted' : null;
+  if (locksAbsence(lock)) return seen ? 'created' : null;
+  if (!seen) return (place === 'work tree' ? lock.sha256 !== null : lock.tracked) ? 'deleted' : null;
   return seen.sha256 === lock.sha256 || seen.blob === lock.blob ? null : 'changed';
 }
 
 /** The one check behind both lock semantics. `files` holds whatever the place has at or under the locked paths. */
 export function findBreaches(locks: Lock[], files: Map<string, Seen>, place: Place): Breach[] {
+  const folders = locks.filter(isFolderLock);
+  const known = new Set(locks.map(({ path }) => path.normalize('NFC')));
+  const strangers = [...files.keys()].filter((path) => !known.has(path.normalize('NFC')));
   return locks.flatMap((lock): Breach[] => {
     if (isFolderLock(lock)) {
-      return [...files.keys()]
-        .filter((path) => lockOn(path, locks) === lock)
-        .map((path) => ({ path, kind: 'created', lock }));
+      return strangers.filter((path) => lockOn(path, folders) === lock).map((path) => ({ path, kind: 'created', lock }));
     }
     const kind = breachOf(lock, files.get(lock.path), place);
     return kind ? [{ path: lock.path, kind, lock }] : [];
