@@ -22,6 +22,8 @@ export const plan = z.object({
   /** The criteria's shape, where recorded: `whole` where none were found, and `goal` where none were sought. */
   format: z.string().optional(),
   criteria: z.array(criterion),
+  /** What looked like a criterion and was left out. */
+  warnings: z.array(z.string()).optional(),
   gates: z.array(gate),
   scenarios: z.array(scenario),
 });

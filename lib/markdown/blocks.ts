@@ -14,6 +14,10 @@ export interface Block {
   quoted: boolean;
   /** Lines on which a `<!-- fill: … -->` mark starts. */
   marks: number[];
+  /** The words that it has in bold. */
+  bold?: string;
+  /** The list or table that an item or row is in, known by its first line. */
+  series?: { line: number; numbered: boolean };
 }
 
 /** A line in bold serves as a heading, below every real one. */
@@ -29,6 +33,11 @@ export function textOf(node: Nodes): string {
   if ('value' in node) return node.value;
   if (node.type === 'image') return node.alt ?? '';
   return 'children' in node ? node.children.map(textOf).join(node.type === 'tableRow' ? ' | ' : '') : '';
+}
+
+function boldIn(node: Nodes): string {
+  if (node.type === 'strong') return textOf(node);
+  return 'children' in node ? node.children.map(boldIn).join('') : '';
 }
 
 function marksIn(node: Nodes): number[] {
@@ -53,7 +62,7 @@ function underBoldHeading(paragraph: Block): Block[] {
   ];
 }
 
-function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolean): Block[] {
+function leavesOf(node: Nodes, depth: number, quoted: boolean, series?: Block['series']): Block[] {
   const leaf = (kind: Block['kind'], more: Partial<Block> = {}): Block[] => {
     const text = textOf(node);
     return [{ kind, text: text.trimEnd(), line: lineOf(node), depth, lang: '', quoted, marks: marksIn(node), ...more }];
@@ -66,21 +75,26 @@ function leavesOf(node: Nodes, depth: number, quoted: boolean, opensItem: boolea
     case 'heading':
       return leaf('heading', { depth: node.depth });
     case 'tableRow':
-      return leaf('row');
+      return leaf('row', { series });
     case 'paragraph':
     case 'html':
       if (depth === 0 && opensLikeHeading(node)) return leaf('paragraph').flatMap(underBoldHeading);
-      return leaf(opensItem ? 'item' : 'paragraph');
+      return leaf(series ? 'item' : 'paragraph', { series, bold: boldIn(node) });
+    case 'list':
+    case 'table': {
+      const own = { line: lineOf(node), numbered: node.type === 'list' && node.ordered === true };
+      return node.children.flatMap((child) => leavesOf(child, depth, quoted, own));
+    }
     case 'listItem':
-      return node.children.flatMap((child, at) => leavesOf(child, depth + 1, quoted, at === 0));
+      return node.children.flatMap((child, at) => leavesOf(child, depth + 1, quoted, at === 0 ? series : undefined));
     default:
       if (!('children' in node)) return [];
-      return node.children.flatMap((child) => leavesOf(child, depth, quoted || node.type === 'blockquote', false));
+      return node.children.flatMap((child) => leavesOf(child, depth, quoted || node.type === 'blockquote'));
   }
 }
 
 export function blocksOf(root: Root): Block[] {
-  return leavesOf(root, 0, false, false);
+  return leavesOf(root, 0, false);
 }
 
 export function parseBlocks(text: string, file: string): Block[] {

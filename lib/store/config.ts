@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { Config } from '../../schemas/config.ts';
 import { parseConfig } from '../authored/config.ts';
 import { CONFIG_FILE } from '../authored/locations.ts';
-import { PACKAGE_ROOT } from '../process/installation.ts';
 import { readBlob } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { skippedBlobs } from '../git/unseen.ts';
+import { PACKAGE_ROOT } from '../process/installation.ts';
 import { decode, readAuthored, readBytes, readText, write } from './files.ts';
 import { readPointer } from './pointer.ts';
 

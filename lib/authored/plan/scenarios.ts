@@ -17,7 +17,7 @@ export interface Draft {
 export function draftsIn(blocks: Block[], file: string): Draft[] {
   const isHeading = (block: Block): boolean => block.kind === 'heading' && block.depth < BOLD_HEADING;
   const firstFence = blocks.findIndex(
-    (block) => isYamlFence(block) || (block.kind === 'code' && /^\s*(?:covers|run):/m.test(block.text)),
+    (block) => isYamlFence(block) || (block.kind === 'code' && /^\s*(?:covers|run|suite):/m.test(block.text)),
   );
   if (firstFence < 0) return [];
   const level = blocks.slice(0, firstFence).findLast(isHeading)?.depth;

@@ -12,6 +12,6 @@ export const command = reporting('criteria', 'Show the criteria that a session w
     // Reading a plan needs no repository.
     const { root } = await openRepo(cwd).catch(() => ({ root: cwd }));
     const plan = readPlan(root, await givenPlan(root, cwd, typed));
-    const { format, title, criteria } = plan;
-    reply(flags, { text: criteriaInFull(plan).join('\n'), data: { format, title, criteria } });
+    const { format, title, criteria, warnings = [] } = plan;
+    reply(flags, { text: criteriaInFull(plan).join('\n'), data: { format, title, criteria, warnings } });
   });

@@ -31,7 +31,7 @@ function rows(criteria: Criterion[], limit?: number): string[] {
 export function criteriaInFull(plan: Plan): string[] {
   const width = Math.max(...plan.criteria.map(({ line }) => String(line).length));
   const numbered = rows(plan.criteria).map((row, at) => `  ${String(plan.criteria[at]?.line).padStart(width)}${row}`);
-  return [headline(plan), ...numbered];
+  return [headline(plan), ...numbered, ...(plan.warnings ?? [])];
 }
 
 /** Enough for the operator to see that the right list was read. */
@@ -39,5 +39,5 @@ export function criteriaInShort(plan: Plan): string[] {
   const top = topLevel(plan.criteria).filter(({ id }) => id !== WHOLE_PLAN);
   const shown = top.length > SHOWN_IN_SHORT + 1 ? top.slice(0, SHOWN_IN_SHORT) : top;
   const rest = top.length > shown.length ? [`  and ${top.length - shown.length} more, up to ${top.at(-1)?.id}`] : [];
-  return [headline(plan), ...rows(shown, SHORT_TEXT), ...rest];
+  return [headline(plan), ...rows(shown, SHORT_TEXT), ...rest, ...(plan.warnings ?? []).slice(0, SHOWN_IN_SHORT)];
 }

@@ -51,7 +51,9 @@ export function findBreaches(locks: Lock[], files: Map<string, Seen>, place: Pla
   const strangers = [...files.keys()].filter((path) => !known.has(path.normalize('NFC')));
   return locks.flatMap((lock): Breach[] => {
     if (isFolderLock(lock)) {
-      return strangers.filter((path) => lockOn(path, folders) === lock).map((path) => ({ path, kind: 'created', lock }));
+      return strangers
+        .filter((path) => lockOn(path, folders) === lock)
+        .map((path) => ({ path, kind: 'created', lock }));
     }
     const kind = breachOf(lock, files.get(lock.path), place);
     return kind ? [{ path: lock.path, kind, lock }] : [];

@@ -17,7 +17,10 @@ export async function blobsAt(repo: Repo, commit: string, paths: string[]): Prom
 /** In a folder, what is neither a file nor a link to one is a link to a folder or to nothing: its target is its content. */
 function hashesAt(root: string, path: string): [string, string][] {
   if (path.endsWith('/')) {
-    return filesUnder(root, path).map((file) => [file, sha256(readBytes(root, file) ?? readlinkSync(join(root, file)))]);
+    return filesUnder(root, path).map((file) => [
+      file,
+      sha256(readBytes(root, file) ?? readlinkSync(join(root, file))),
+    ]);
   }
   const bytes = readBytes(root, path);
   return bytes ? [[path, sha256(bytes)]] : [];
@@ -37,7 +40,9 @@ export async function hashesOnDisk(repo: Repo, paths: string[]): Promise<Map<str
 
 /** Asks git only about files that seem to differ, in case that is its own line-ending conversion or a sparse checkout. */
 async function seeWorkTree(repo: Repo, locks: Lock[], paths: string[]): Promise<Map<string, Seen>> {
-  const files = new Map<string, Seen>([...(await hashesOnDisk(repo, paths))].map(([path, sha256]) => [path, { sha256 }]));
+  const files = new Map<string, Seen>(
+    [...(await hashesOnDisk(repo, paths))].map(([path, sha256]) => [path, { sha256 }]),
+  );
   const suspects = findBreaches(locks, files, 'work tree');
   const [changed = [], deleted = []] = (['changed', 'deleted'] as const).map((kind) =>
     suspects.filter((suspect) => suspect.kind === kind).map(({ path }) => path),
@@ -63,6 +68,8 @@ export async function textIn(repo: Repo, where: Where, path: string): Promise<st
   const onDisk = where.place === 'work tree' ? readBytes(repo.root, path) : null;
   if (onDisk) return onDisk.toString();
   const inIndex = where.place === 'index' ? indexedBlobs : skippedBlobs;
-  const blob = (await (where.place === 'commit' ? blobsAt(repo, where.commit, [path]) : inIndex(repo, [path]))).get(path);
+  const blob = (await (where.place === 'commit' ? blobsAt(repo, where.commit, [path]) : inIndex(repo, [path]))).get(
+    path,
+  );
   return blob ? (await readBlob(repo, blob)).toString() : null;
 }

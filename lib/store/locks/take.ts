@@ -5,6 +5,9 @@ import type { Lock, Mode } from '../../../schemas/session.ts';
 import { CONFIG_FILE, sidecarOf } from '../../authored/locations.ts';
 import { untickedHash } from '../../authored/plan/ticks.ts';
 import type { Repo } from '../../git/repo.ts';
+import { blobsIfStored } from '../../git/work-tree.ts';
+import { unique } from '../../loop/lists.ts';
+import { outermost } from '../../loop/plan/locks.ts';
 import { Refusal } from '../../loop/problem.ts';
 import { ARCHETYPES } from '../../loop/rounds/archetypes.ts';
 import type { Source } from '../../loop/rounds/lineage.ts';
@@ -12,9 +15,6 @@ import { hasBoxes } from '../../markdown/boxes.ts';
 import { ifPresent, readBytes } from '../files.ts';
 import { TEMPLATES_DIR } from '../layout.ts';
 import { blobsAt, hashesOnDisk } from './places.ts';
-import { blobsIfStored } from '../../git/work-tree.ts';
-import { unique } from '../../loop/lists.ts';
-import { outermost } from '../../loop/plan/locks.ts';
 
 export interface ToLock {
   head: string;

@@ -1,0 +1,62 @@
+import type { Criterion } from '../../../schemas/plan.ts';
+import { oneLine } from '../../loop/text/printable.ts';
+import type { Block } from '../../markdown/blocks.ts';
+import { outlineOf } from '../../markdown/outline.ts';
+import type { Claim } from './claims.ts';
+import { FORMATS } from './formats.ts';
+
+const TEXT_LIMIT = 500;
+
+export interface Reading {
+  format: string;
+  criteria: Criterion[];
+  /** What looked like a criterion and was left out. */
+  warnings: string[];
+}
+
+function flattened({ text, line, parts }: Claim, id: string, parent: string | null): Criterion[] {
+  const below = parts.flatMap((part, at) => flattened(part, `${id}.${at + 1}`, id));
+  return [{ id, text: oneLine(text, TEXT_LIMIT), line, parent }, ...below];
+}
+
+/** The longest of the plan's own ids that this one extends with a dot. */
+function parentOf(id: string, ids: Set<string | undefined>): string | null {
+  const shorter = id.slice(0, Math.max(id.lastIndexOf('.'), 0));
+  if (shorter === '') return null;
+  return ids.has(shorter) ? shorter : parentOf(shorter, ids);
+}
+
+/** The plan's own ids stand, and the rest are numbered `AC-n`, unless the plan uses those numbers itself. */
+function numbered(claims: Claim[]): Omit<Reading, 'format'> {
+  const ids = new Set(claims.map(({ id }) => id));
+  const isSelfNumbered = claims.filter(({ id }) => id?.startsWith('AC-')).length * 2 >= claims.length;
+  const taken = new Set(claims.map(({ id }) => id?.split('.')[0]));
+  const defined = new Map<string, Claim>();
+  const warnings: string[] = [];
+  let count = 0;
+  for (const claim of claims) {
+    const twin = defined.get(claim.id ?? '');
+    if (twin?.text === claim.text) continue;
+    if (claim.id && !twin) defined.set(claim.id, claim);
+    else if (isSelfNumbered) {
+      const cause = twin ? `repeats the id ${claim.id} of line ${twin.line}` : 'has no id as the others do';
+      warnings.push(`Line ${claim.line} ${cause}, so it is no criterion. Give it an id of its own to make it one.`);
+    } else {
+      do count += 1;
+      while (taken.has(`AC-${count}`));
+      defined.set(`AC-${count}`, claim);
+    }
+  }
+  const criteria = [...defined].flatMap(([id, claim]) => flattened(claim, id, parentOf(id, ids)));
+  return { criteria, warnings };
+}
+
+/** Null where no reader finds any. */
+export function readCriteria(blocks: Block[]): Reading | null {
+  const document = outlineOf(blocks);
+  for (const [format, read] of FORMATS) {
+    const claims = read(document);
+    if (claims.length > 0) return { format, ...numbered(claims) };
+  }
+  return null;
+}

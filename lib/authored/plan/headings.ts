@@ -1,0 +1,146 @@
+import { ancestors, type Entry, isTitled } from '../../markdown/outline.ts';
+
+/** The only words that the readers know: what a heading says that its section is. All else is read from structure. */
+
+function anyOf(...alternatives: string[]): string {
+  return `(?:${alternatives.join('|')})`;
+}
+
+/** A heading is about its last noun: "Acceptance Criteria Validation" holds no criteria. */
+function endingIn(...alternatives: string[]): RegExp {
+  return new RegExp(`${anyOf(...alternatives)}$`, 'u');
+}
+
+function justOneOf(...alternatives: string[]): RegExp {
+  return new RegExp(`^${anyOf(...alternatives)}$`, 'u');
+}
+
+const ACCEPTANCE = endingIn(
+  '^(?:\\S+ )?acceptance(?: (?:checks?|checklist|tests?|conditions|gates?))?',
+  '(?:^|(?:acceptance|success|completion|exit|done|verification|validation) )criteri(?:a|on)(?: checklist)?',
+  '^acs?|^measurable outcomes|(?:done|complete|finished) when|^done means',
+  '(?:验收|驗收|成功|完成)(?:标准|標準|条件|條件|准则|清单)|^验收',
+  '(?:受け?入れ?|完了|成功|達成)(?:基準|条件)',
+  '(?:인수|수용|수락|완료|성공) ?(?:기준|조건)',
+  '(?:crit[eèé]r(?:es|ios|i)) (?:d|de|di) (?:ac\\S+|éxito|sucesso|succès|réussite|successo)',
+  '(?:akzeptanz|abnahme|erfolgs)kriterien|acceptatiecriteria|kryteria akceptacji',
+  'критерии (?:при[её]мки|успеха|готовности)',
+);
+const DONE = endingIn('definition of done(?: checklist)?|^dod', '完成的?定义|完了の定義');
+const REQUIREMENT_WORDS = 'requirements|需求|要件|요구 ?사항|requisitos|requisiti|exigences|anforderungen|требования';
+const REQUIREMENTS = endingIn(`${anyOf(REQUIREMENT_WORDS)}(?: (?:no |não |non )?f[uo]nc\\S+)?`);
+/** "Test Requirements" or "System Requirements" alone do not say what is to be built. */
+const MAIN_REQUIREMENTS = justOneOf(
+  `(?:(?:functional|core|product|feature|detailed|key|user|business|funktionale|функциональные|기능) |功能性?|機能)?${anyOf(REQUIREMENT_WORDS)}(?: f[uo]nc\\S+)?`,
+);
+const WORK = endingIn(
+  '(?:^|(?<!next) )(?:sub)?(?:tasks|steps)|task (?:list|breakdown)|^(?:\\S+ )?to ?dos?(?: list)?|work (?:items|breakdown|plan)',
+  '^(?:(?:\\S+ )?(?:implementation|execution|action) )?(?:plan|checklist|phases|order)|^implementation(?: details)?',
+  '^(?:(?:proposed|planned|required|code|file) )?changes(?: required)?|^(?:recommended )?approach',
+  '任务(?:列表|清单)?|步骤|(?:实施|实现)(?:计划|方案)|タスク|手順|実装計画|작업|tareas|tarefas|tâches|aufgaben|schritte|задачи|шаги',
+);
+/** What says of itself that it is not to be done, or only explains what is. */
+const EXCLUDED = justOneOf(
+  '(?:explicitly )?(?:out of|not in) scope|non ?goals?|nice to haves?|open questions|assumptions|key entities',
+  '(?:future|deferred|follow ups?|post completion)(?: \\S+){0,2}|(?:implementation )?notes?|examples?|非目标',
+);
+/** What comments on the plan or on the work, often added later. */
+const COMMENTARY = endingIn(
+  'notes?|results?|record|log|review|history|risks?|mitigations?|questions|decisions|disagreements|references',
+  'glossary|coverage|traceability(?: matrix)?|mapping|dependencies|prerequisites|status|constitution check',
+  '(?:review|quality) (?:\\S+ )?checklist|(?:criteria|requirements|ac) (?:validation|verification|met)|风险|备注',
+);
+
+const UNITS = {
+  requirement: 'requirement|需求|要件|요구 ?사항|requisito|exigence|anforderung|требование',
+  task: 'task|任务|任務|タスク|작업|tarea|tarefa|tâche|aufgabe|задача',
+  step: 'step|步骤|ステップ|paso|passo|étape|schritt|шаг',
+  stage: 'phase|stage|milestone|part|sprint|week|day|wave|iteration|阶段|フェーズ|fase|etapa|этап|фаза',
+};
+export type Unit = keyof typeof UNITS;
+
+const NUMBER = String.raw`(?:[A-Z]?-?\d+(?:[.-]\d+)*[a-z]?|[A-Z]|[IVX]+|[一二三四五六七八九十]+)`;
+const TAG = String.raw`(?:\s*[[(（][^\])）]*[\])）])`;
+const SEPARATOR = String.raw`\s*(?:[:：.)、]|[—–-]+(?=\s)|[—–])\s*`;
+const SECTION_NUMBER = /^\d+(?:\.\d+)*(?:[.)、）]\s*|\s+)/;
+const UNIT_LABELS = Object.entries(UNITS).map(([unit, words]) => {
+  const numbered = String.raw`\s*#?${NUMBER}(?![A-Za-z\d])${TAG}?(?:${SEPARATOR}|\s*)`;
+  const label = String.raw`^${TAG}?\s*(?:${words})(?:${numbered}|${TAG}?\s*[:：]\s*(?=\S))`;
+  return { unit: unit as Unit, label: new RegExp(label, 'iu') };
+});
+const NAMES_STAGE = new RegExp(String.raw`(?:${UNITS.stage})\s*${NUMBER}(?![A-Za-z\d])`, 'iu');
+
+/** A text without the `3.` or `2.1` that it opens with. */
+export function unnumbered(text: string): string {
+  return text.replace(SECTION_NUMBER, '');
+}
+
+export function isNumbered({ text }: Entry): boolean {
+  return SECTION_NUMBER.test(text);
+}
+
+/** The kind of a text such as `Task 1.2: Read the table`, and its words after the label. */
+export function unitOf(text: string): { unit: Unit; rest: string } | null {
+  const bare = unnumbered(text);
+  const found = UNIT_LABELS.find(({ label }) => label.test(bare));
+  return found ? { unit: found.unit, rest: bare.replace(found.label, '') } : null;
+}
+
+export function isUnit(entry: Entry, ...units: Unit[]): boolean {
+  const unit = isTitled(entry) ? unitOf(entry.text)?.unit : undefined;
+  return unit !== undefined && units.includes(unit);
+}
+
+export function namesStage({ text }: Entry): boolean {
+  return NAMES_STAGE.test(text);
+}
+
+/** The heading that the whole document stands under says what it is about, not what a section is. */
+export function isTitle(entry: Entry): boolean {
+  const first = entry.parent?.kind === 'document' ? entry.parent.children.filter(({ kind }) => kind === 'heading') : [];
+  return first.length === 1 && first[0] === entry && entry.children.some(({ kind }) => kind === 'heading');
+}
+
+/** Each thing that a heading names, in plain lower-case words: `6) Scope / Acceptance (v2)` names three. */
+function phrasesOf(entry: Entry): string[] {
+  if (!isTitled(entry) || entry.text.length > 150 || isTitle(entry)) return [];
+  return entry.text
+    .normalize('NFKC')
+    .toLowerCase()
+    .split(/[()[\]:/&,—–|]| - | (?:and|for|by|per) /)
+    .map((phrase) => phrase.replace(/[^\p{L}\p{N}]+/gu, ' ').trim())
+    .map((phrase) => phrase.replace(/^(?:(?:\d+|[ivx]+|[a-h]|[一二三四五六七八九十]+) )+/, ''));
+}
+
+function says(pattern: RegExp): (entry: Entry) => boolean {
+  return (entry) =>
+    phrasesOf(entry).some((phrase) => pattern.test(phrase)) && !isUnit(entry, 'requirement', 'task', 'step', 'stage');
+}
+
+const [saysAcceptance, saysRequirements, saysCommentary] = [says(ACCEPTANCE), says(REQUIREMENTS), says(COMMENTARY)];
+/** Of the template that a spec was made from. It grades the spec, not the work. */
+const isReviewChecklist = ({ text }: Entry): boolean => /^review\b.*checklist/i.test(text);
+
+export const isDefinitionOfDone = says(DONE);
+export const isMainRequirements = says(MAIN_REQUIREMENTS);
+export const isWork = says(WORK);
+export const isExcluded = says(EXCLUDED);
+
+export function isAcceptance(entry: Entry): boolean {
+  return (saysAcceptance(entry) || isDefinitionOfDone(entry)) && !isReviewChecklist(entry);
+}
+
+export function isRequirements(entry: Entry): boolean {
+  return saysRequirements(entry);
+}
+
+function isAside(entry: Entry): boolean {
+  if (isExcluded(entry)) return true;
+  const isOwnSection = isAcceptance(entry) || isRequirements(entry) || isWork(entry);
+  return (saysCommentary(entry) && !isOwnSection) || (isTitled(entry) && isReviewChecklist(entry));
+}
+
+/** Whether an entry stands in notes, risks, results or the like, where ids and lists only refer to the real ones. */
+export function isInAside(entry: Entry): boolean {
+  return ancestors(entry).some(isAside);
+}

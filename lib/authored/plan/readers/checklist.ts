@@ -1,0 +1,31 @@
+import { ancestors, type Entry, topmost } from '../../../markdown/outline.ts';
+import { type Claim, isBox, isMost, withBoxes } from '../claims.ts';
+import { isAcceptance, isInAside } from '../headings.ts';
+import { withOwnIds } from '../own-ids.ts';
+import { breakdownOf } from './steps.ts';
+
+function numberOf({ text }: Entry): string {
+  return /^\d+(?:\.\d+)*/.exec(text)?.[0] ?? '';
+}
+
+/** `2.1` belongs to `2`, indented or not. */
+function nestedByNumber(boxes: Entry[]): Entry[] {
+  const tasks: Entry[] = [];
+  for (const box of boxes) {
+    const last = tasks.at(-1);
+    if (last && numberOf(box).startsWith(`${numberOf(last)}.`)) last.children.push(box);
+    else tasks.push({ ...box, children: [...box.children] });
+  }
+  return tasks;
+}
+
+/** A checkbox for each task. As in Kiro's and OpenSpec's task lists. */
+export function readChecklist(document: Entry): Claim[] {
+  const boxes = topmost(document, isBox).filter((box) => !isInAside(box) && !ancestors(box).some(isAcceptance));
+  // Where the work is laid out without boxes, they are some other checklist.
+  const breakdown = breakdownOf(document);
+  const isBeside = isMost(breakdown, (part) => !isBox(part) && topmost(part, isBox).length === 0);
+  const copies = new Set<string>();
+  const isFirst = ({ text, parent }: Entry): boolean => copies.size < copies.add(`${parent?.line} ${text}`).size;
+  return isBeside ? [] : withOwnIds(nestedByNumber(boxes.filter(isFirst)), withBoxes);
+}

@@ -1,0 +1,82 @@
+import { ancestors, descendants, type Entry, topmost } from '../../../markdown/outline.ts';
+import { acceptanceSections } from '../acceptance-sections.ts';
+import { type Claim, isMost, itemsOf, withBoxes } from '../claims.ts';
+import { isAcceptance, isDefinitionOfDone, isExcluded, isInAside, isRequirements } from '../headings.ts';
+import { claimOfTagged, type Tagged, taggedAmong } from '../own-ids.ts';
+
+/** Ids that name a criterion wherever they stand. Any other does so only under a heading that says so. */
+const KNOWN_FAMILY = /^(?:AC|R|N?FR|REQ|SC)(?:-|$)/;
+
+function peersOf({ parent, series }: Entry): Entry[] {
+  return parent?.children.filter((peer) => peer.kind === 'item' && peer.series === series) ?? [];
+}
+
+function statedIn(section: Entry): Tagged[] {
+  const isLeftOut = (entry: Entry): boolean => ancestors(entry).some(isExcluded);
+  const tags = taggedAmong(descendants(section).filter((entry) => !isLeftOut(entry)));
+  const tagged = new Set(tags.map(({ entry }) => entry));
+  const isAlone = ({ entry }: Tagged): boolean =>
+    peersOf(entry).length > 2 * peersOf(entry).filter((peer) => tagged.has(peer)).length;
+  return tags.filter((tag) => !isAlone(tag) || (tag.family === 'AC' && tags.length > 1));
+}
+
+/** Under no such heading, ids are the list only if they count from 1 and no acceptance criteria came before them. */
+function unheaded(document: Entry, tags: Tagged[]): Tagged[] {
+  const [stated] = acceptanceSections(document).whole.filter((section) => !isDefinitionOfDone(section));
+  const opens = ({ entry, number }: Tagged): boolean => number <= 1 && entry.line < (stated?.line ?? Infinity);
+  const families = new Set(tags.filter(opens).map(({ family }) => family));
+  return tags.filter(({ family }) => families.has(family));
+}
+
+function definitions(document: Entry): Tagged[] {
+  const sections = topmost(document, (entry) => isAcceptance(entry) || isRequirements(entry));
+  const stated = sections.filter((section) => !isInAside(section)).flatMap(statedIn);
+  const known = taggedAmong(descendants(document)).filter(({ family }) => KNOWN_FAMILY.test(family));
+  const free = known.filter(
+    ({ entry, family, isSetApart }) => !isInAside(entry) && (isSetApart || family === 'AC' || entry.kind === 'heading'),
+  );
+  const listed = stated.length > 0 ? stated : unheaded(document, free);
+  // The series may go on under another heading, but an id that comes back there is only a reference.
+  const [families, ids] = [new Set(listed.map(({ family }) => family)), new Set(listed.map(({ id }) => id))];
+  const further = free.filter(({ family, id }) => families.has(family) && !ids.has(id) && ids.add(id));
+  return [...listed, ...further];
+}
+
+/** Ids that start again in each story or task number that one's criteria, not the plan's. */
+function startAgain(tags: Tagged[]): boolean {
+  const holders = tags.filter(({ id }) => id === tags[0]?.id).map(({ entry }) => ancestors(entry).find(isAcceptance));
+  return new Set(holders.filter(Boolean)).size > 1;
+}
+
+/** What is listed with the ids and has none: in the same list, or in the plan's acceptance criteria. */
+function untagged(document: Entry, tags: Tagged[]): Entry[] {
+  const tagged = new Set(tags.map(({ entry }) => entry));
+  const isInTagged = (entry: Entry): boolean => [entry, ...ancestors(entry)].some((outer) => tagged.has(outer));
+  const lists = new Map(tags.map(({ entry }) => [entry.series, entry]));
+  const beside = [...lists.values()]
+    .map(peersOf)
+    .filter((peers) => isMost(peers, (peer) => tagged.has(peer)) || peers.length === 2);
+  const sections = acceptanceSections(document).whole.filter(
+    (section) => !isDefinitionOfDone(section) && !descendants(section).some((entry) => tagged.has(entry)),
+  );
+  return [...beside.flat(), ...sections.flatMap(itemsOf)].filter((entry) => !isInTagged(entry));
+}
+
+/** Criteria that have ids of their own: `AC-1`, `R4a`, `FR-001`. As in Humanize, flow-next and spec-kit. */
+export function readIds(document: Entry): Claim[] {
+  const all = definitions(document);
+  // Acceptance criteria with ids are the test of any other requirement that the plan lists.
+  const tags = all.some(({ family }) => family === 'AC')
+    ? all.filter(({ family }) => /^(?:AC|R)(?:-|$)/.test(family))
+    : all;
+  if (tags.length === 0 || (startAgain(tags) && acceptanceSections(document).whole.length === 0)) return [];
+  const claims = [...tags.map((tag) => claimOfTagged(tag)), ...untagged(document, tags).map(withBoxes)];
+  return claims.sort((one, other) => one.line - other.line);
+}
+
+/** The last resort before the whole plan: `AC-n` and `Rn`, however they are numbered. */
+export function readScatteredIds(document: Entry): Claim[] {
+  return taggedAmong(descendants(document))
+    .filter(({ entry, family, isSetApart }) => family === 'AC' || (family === 'R' && isSetApart && !isInAside(entry)))
+    .map((tag) => claimOfTagged(tag));
+}
