@@ -16,7 +16,7 @@ export interface Entry {
 
 const LEAD_IN = BOLD_HEADING + 1;
 const BOX = /^(?:\[[ xX~/-]?\]\*?(?!\()|[☐☑☒⬜]\uFE0F?)\s*/u;
-const ORNAMENTS = /^(?:[\p{Extended_Pictographic}\uFE0F\u200D✓✗•·‣◦・]|#{2,6}|\s)+/u;
+const ORNAMENTS = /^(?:[\p{Extended_Pictographic}✓✗•·‣◦・]|\uFE0F|\u200D|#{2,6}|\s)+/u;
 /** Markdown runs such lines together into one paragraph, but each is meant as an item. */
 const TYPED_BULLET = /^\s*(?:\[[ xX]\]\s|[☐☑☒⬜✅✔✓•·‣◦・]|\d+[、）])/u;
 const ID_LINE = /^\W*(?:[A-Z]{1,5}|ac|r)-?\d[\d.]*[a-z]?\s*[:：]/;

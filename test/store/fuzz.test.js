@@ -132,7 +132,8 @@ test('a YAML alias that contains itself is no crash', () => {
 
 test('whatever text the tool writes, it reads back equal', () => {
   const property = fc.property(hostile, (text) => {
-    const state = { ...sessionWith(text), owner: text, waiting: { since: 'now', reason: text } };
+    const plan = { ...parsePlan('- AC-1: One', 'plan.md'), sha256: '', title: text };
+    const state = { ...sessionWith(text), plan, owner: text, waiting: { since: 'now', reason: text } };
     const lessons = [{ session: text, round: 0, text, paths: [text] }];
     expect(parseState(formatState(state), ORIGIN)).toEqual(state);
     expect(parseReceipt(withFrontmatter(receiptWith(text), ''), 'file')).toEqual(receiptWith(text));

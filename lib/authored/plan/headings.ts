@@ -59,7 +59,7 @@ const UNITS = {
 };
 export type Unit = keyof typeof UNITS;
 
-const NUMBER = String.raw`(?:[A-Z]?-?\d+(?:[.-]\d+)*[a-z]?|[A-Z]|[IVX]+|[一二三四五六七八九十]+)`;
+const NUMBER = String.raw`(?:[A-Z]?-?\d+(?:[.-]\d+)*[a-z]?|(?<=\s)(?:[A-Z]|[IVX]+)(?!\s\w|[-'])|[一二三四五六七八九十]+)`;
 const TAG = String.raw`(?:\s*[[(（][^\])）]*[\])）])`;
 const SEPARATOR = String.raw`\s*(?:[:：.)、]|[—–-]+(?=\s)|[—–])\s*`;
 const SECTION_NUMBER = /^\d+(?:\.\d+)*(?:[.)、）]\s*|\s+)/;

@@ -23,23 +23,44 @@ function statedIn(section: Entry): Tagged[] {
 /** Under no such heading, ids are the list only if they count from 1 and no acceptance criteria came before them. */
 function unheaded(document: Entry, tags: Tagged[]): Tagged[] {
   const [stated] = acceptanceSections(document).whole.filter((section) => !isDefinitionOfDone(section));
-  const opens = ({ entry, number }: Tagged): boolean => number <= 1 && entry.line < (stated?.line ?? Infinity);
-  const families = new Set(tags.filter(opens).map(({ family }) => family));
+  const firsts = tags.filter(({ entry, number }) => number <= 1 && entry.line < (stated?.line ?? Infinity));
+  const isSeries = (first: Tagged): boolean =>
+    tags.some(({ family, id }) => family === first.family && id !== first.id);
+  const families = new Set(
+    firsts.filter((first) => first.family === 'AC' || isSeries(first)).map(({ family }) => family),
+  );
   return tags.filter(({ family }) => families.has(family));
 }
 
+/** Ids of the known families, wherever they open a line of the plan proper. */
+function knownIds(document: Entry): Tagged[] {
+  const tags = taggedAmong(descendants(document)).filter(({ family }) => KNOWN_FAMILY.test(family));
+  const named = tags.filter(
+    ({ entry, family, isSetApart }) => isSetApart || family === 'AC' || entry.kind === 'heading',
+  );
+  const proper = named.filter(({ entry }) => !isInAside(entry));
+  // "Expected results" or "Review" may well be where a plan keeps its only criteria.
+  const criteria = named.filter(({ family }) => family === 'AC');
+  return proper.length === 0 && criteria.length > 1 ? criteria : proper;
+}
+
+/** The first list is the source. Its series may go on elsewhere, but an id that comes back there is only a reference. */
 function definitions(document: Entry): Tagged[] {
   const sections = topmost(document, (entry) => isAcceptance(entry) || isRequirements(entry));
   const stated = sections.filter((section) => !isInAside(section)).flatMap(statedIn);
-  const known = taggedAmong(descendants(document)).filter(({ family }) => KNOWN_FAMILY.test(family));
-  const free = known.filter(
-    ({ entry, family, isSetApart }) => !isInAside(entry) && (isSetApart || family === 'AC' || entry.kind === 'heading'),
-  );
-  const listed = stated.length > 0 ? stated : unheaded(document, free);
-  // The series may go on under another heading, but an id that comes back there is only a reference.
-  const [families, ids] = [new Set(listed.map(({ family }) => family)), new Set(listed.map(({ id }) => id))];
-  const further = free.filter(({ family, id }) => families.has(family) && !ids.has(id) && ids.add(id));
-  return [...listed, ...further];
+  const known = knownIds(document);
+  const listed = stated.length > 0 ? stated : unheaded(document, known);
+  const families = new Set(listed.map(({ family }) => family));
+  const further = known.filter(({ family }) => families.has(family));
+  const firsts = new Map([...listed, ...further].toReversed().map(({ id, entry }) => [id, entry]));
+  const isDefinition = ({ id, entry }: Tagged): boolean => {
+    const first = firsts.get(id);
+    return first === entry || (first?.parent === entry.parent && first?.kind === entry.kind);
+  };
+  const all = new Map([...listed, ...further].map((tag) => [tag.entry, tag]));
+  return startAgain(listed) && acceptanceSections(document).whole.length === 0
+    ? []
+    : [...all.values()].filter(isDefinition);
 }
 
 /** Ids that start again in each story or task number that one's criteria, not the plan's. */
@@ -69,7 +90,7 @@ export function readIds(document: Entry): Claim[] {
   const tags = all.some(({ family }) => family === 'AC')
     ? all.filter(({ family }) => /^(?:AC|R)(?:-|$)/.test(family))
     : all;
-  if (tags.length === 0 || (startAgain(tags) && acceptanceSections(document).whole.length === 0)) return [];
+  if (tags.length === 0) return [];
   const claims = [...tags.map((tag) => claimOfTagged(tag)), ...untagged(document, tags).map(withBoxes)];
   return claims.sort((one, other) => one.line - other.line);
 }

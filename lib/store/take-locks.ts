@@ -1,0 +1,1 @@
+export { sessionLocks } from './locks/take.ts';
