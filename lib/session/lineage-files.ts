@@ -2,6 +2,7 @@ import type { Session } from '../../schemas/session.ts';
 import { commitsBetween } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
+import { withTicksOf } from '../markdown/boxes.ts';
 import { readText } from '../store/files.ts';
 import { withFrontmatter } from '../store/frontmatter.ts';
 import { sessionFile } from '../store/layout.ts';
@@ -15,18 +16,11 @@ const COMMITS_LISTED = 6;
 async function amendmentFile({ root }: Repo, { id, plan }: Session, source: Source | null): Promise<Files> {
   if (!source?.plan.text || source.plan.sha256 === plan.sha256) return {};
   const { createTwoFilesPatch } = await import('diff');
-  const patch = createTwoFilesPatch(
-    source.plan.path,
-    plan.path,
-    source.plan.text,
-    readText(root, plan.path) ?? '',
-    'before',
-    'now',
-    {
-      stripTrailingCr: true,
-      timeout: 2000,
-    },
-  );
+  const now = readText(root, plan.path) ?? '';
+  // Ticks are no part of an amendment.
+  const before = withTicksOf(source.plan.text, now);
+  const options = { stripTrailingCr: true, timeout: 2000 };
+  const patch = createTwoFilesPatch(source.plan.path, plan.path, before, now, 'before', 'now', options);
   return { [sessionFile(id, AMENDMENT_FILE)]: patch ?? 'The plan was rewritten.' };
 }
 

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import type { Config } from '../../../schemas/config.ts';
 import type { Lock, Mode } from '../../../schemas/session.ts';
 import { CONFIG_FILE, sidecarOf } from '../../authored/locations.ts';
-import { untickedHash } from '../../authored/plan/ticks.ts';
+import { differsByTicksOnly, untickedHash } from '../../authored/plan/ticks.ts';
+import { sha256 } from '../../git/content.ts';
 import type { Repo } from '../../git/repo.ts';
 import { blobsIfStored } from '../../git/work-tree.ts';
 import { unique } from '../../loop/lists.ts';
-import { outermost } from '../../loop/plan/locks.ts';
+import { lockOn, outermost } from '../../loop/plan/locks.ts';
 import { Refusal } from '../../loop/problem.ts';
 import { ARCHETYPES } from '../../loop/rounds/archetypes.ts';
 import type { Source } from '../../loop/rounds/lineage.ts';
@@ -65,4 +66,14 @@ export async function sessionLocks(repo: Repo, wanted: ToLock): Promise<Lock[]> 
   const allowsTicks = ARCHETYPES[mode].lock === 'spec' && config.plan.ticks && hasBoxes(text);
   const locks = await takeLocks(repo, head, pathsToLock(repo, wanted));
   return locks.map((lock) => (allowsTicks && lock.path === plan ? { ...lock, unticked: untickedHash(text) } : lock));
+}
+
+/** Ticks amend nothing, so a plan that has gained only those is the one that the source's waivers were given under. */
+export function despiteTicks({ root }: Repo, source: Source | null): Source | null {
+  const bytes = source && readBytes(root, source.plan.path);
+  const lock = source && lockOn(source.plan.path, source.locks);
+  if (!source || !bytes || !lock || !differsByTicksOnly(lock, bytes.toString())) return source;
+  const ticked = { sha256: sha256(bytes) };
+  const locks = source.locks.map((other) => (other === lock ? { ...lock, ...ticked } : other));
+  return { ...source, locks, plan: { ...source.plan, ...ticked } };
 }
