@@ -1,6 +1,6 @@
 import type { Usage } from '../../schemas/review.ts';
 import type { Failure } from './failure.ts';
-import type { Host } from './host.ts';
+import type { Host, Place } from './host.ts';
 import type { Fields } from './json.ts';
 
 /**
@@ -18,17 +18,14 @@ export interface Agent {
   permissions: string;
   /** The narrowest call in which it can edit, test and commit. */
   implementer(task: Task): Launch;
-  /** A call that can only read, and that nothing in the repository steers. Absent if it has none. */
-  reviewer?(task: Task, answerSchema: string): Launch;
+  /** A call that can only read, and loads as little from the repository as the CLI allows. Absent if it has none. */
+  reviewer?(task: Task, question: Question): ReviewerLaunch;
   reader(task: Task): Reader;
   /** Absent if it has no hooks. */
   host?: Host;
 }
 
-export interface Task {
-  root: string;
-  /** The clone's git folder and, in a linked work tree, that tree's own. */
-  gitDirs: string[];
+export interface Task extends Place {
   /** An empty folder outside the repository, which lasts as long as the call. */
   scratch: string;
   model?: string;
@@ -41,6 +38,19 @@ export interface Task {
 export interface Launch {
   argv: string[];
   env?: Record<string, string>;
+}
+
+export interface Question {
+  prompt: string;
+  /** The JSON Schema of the answer, for a CLI that can hold the model to one. */
+  answerSchema: string;
+}
+
+export interface ReviewerLaunch extends Launch {
+  /** Where it starts, if not in the work tree. */
+  cwd?: string;
+  /** What goes to stdin, if not the prompt as it is. */
+  input?: string;
 }
 
 /** What is known of a call so far. */
@@ -61,8 +71,10 @@ export interface Exit {
 
 /** Each method gives what has changed. */
 export interface Reader {
-  /** One line of output that is a JSON object. */
+  /** One line of output that is a JSON object with a `type`. */
   hear(event: Fields, soFar: Report): Partial<Report> | undefined;
+  /** Any other line, of stdout or stderr. */
+  overhear?(line: string): Partial<Report> | undefined;
   /** What only an exit code, stderr or a side file tells. */
   finish?(exit: Exit, soFar: Report): Partial<Report>;
 }

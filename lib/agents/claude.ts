@@ -10,12 +10,8 @@ const READ_ONLY = ['--tools', 'Read,Grep,Glob', '--permission-mode', 'dontAsk'];
 /** No hooks, CLAUDE.md, skills, project settings or MCP servers: the implementer can edit them all. */
 const UNSTEERED = ['--safe-mode', '--setting-sources', 'user', '--strict-mcp-config'];
 
-const ENVIRONMENT = {
-  // Its own ten retries take three minutes, even for a wrong key.
-  CLAUDE_CODE_MAX_RETRIES: '2',
-  // Otherwise an @path in a summary or a finding attaches that file, even from outside the repository.
-  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
-};
+/** Otherwise an @path in a summary or a finding attaches that file, even from outside the repository. */
+const NO_ATTACHMENTS = { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' };
 
 const KINDS: Record<string, Failure['kind']> = {
   rate_limit: 'rate-limit',
@@ -93,26 +89,35 @@ export const claude: Agent = {
       ...[...HEADLESS, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
       ...[...option('--model', model), ...option('--max-budget-usd', maxCost)],
     ],
-    // A shell left in the background would keep the process alive after its result.
-    env: { ...ENVIRONMENT, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+    env: {
+      ...NO_ATTACHMENTS,
+      // Its own ten retries take three minutes, even for a wrong key.
+      CLAUDE_CODE_MAX_RETRIES: '4',
+      // A shell left in the background would keep the process alive after its result.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    },
   }),
-  reviewer: ({ model, effort }, answerSchema) => ({
+  reviewer: ({ model, effort }, { answerSchema }) => ({
     argv: [
       ...[...HEADLESS, '--json-schema', answerSchema, '--no-session-persistence', ...READ_ONLY, ...UNSTEERED],
       ...[...option('--model', model), ...option('--effort', effort)],
     ],
-    env: ENVIRONMENT,
+    env: { ...NO_ATTACHMENTS, CLAUDE_CODE_MAX_RETRIES: '2' },
   }),
   reader,
   host: {
-    settingsFile: '.claude/settings.json',
-    // Started in a subfolder, Claude loads only this one. A command that is in both files runs once.
-    localSettingsFile: '.claude/settings.local.json',
+    hooks: {
+      file: '.claude/settings.json',
+      // Started in a subfolder, Claude loads only this one. A command that is in both files runs once.
+      localFile: '.claude/settings.local.json',
+      events: COMMON_EVENTS,
+      guardedTools: 'Write|Edit|MultiEdit|NotebookEdit|Bash',
+      timeoutUnitsPerSecond: 1,
+      offSwitch: ['disableAllHooks', true],
+    },
     skillsDir: '.claude/skills',
     startWith: '/rlcr-start <plan>',
-    events: COMMON_EVENTS,
-    guardedTools: 'Write|Edit|MultiEdit|NotebookEdit|Bash',
-    timeoutUnitsPerSecond: 1,
+    shell: { variable: 'CLAUDE_CODE_SESSION_ID', holdsChatId: true },
     refuse: ({ allowed, reason }) => permission(allowed === 'operator' ? 'ask' : 'deny', reason),
   },
 };

@@ -1,4 +1,7 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Usage } from '../../schemas/review.ts';
+import type { Task } from './agent.ts';
 import { fields, text } from './json.ts';
 
 /** A flag with its value, or nothing if there is no value. */
@@ -18,4 +21,23 @@ export function addUsage(soFar: Usage | undefined, more: Usage): Usage {
 export function describeTool(name: unknown, input: unknown): string {
   const { command, file_path, filePath, path, pattern } = fields(input);
   return `${text(name)} ${text(command ?? file_path ?? filePath ?? pattern ?? path)}`.trim();
+}
+
+/** Empty if there is no such file. */
+export function readIfThere(path: string): string {
+  return existsSync(path) ? readFileSync(path, 'utf8') : '';
+}
+
+/** Writes a file that lasts as long as the call, and gives its path. */
+export function writeScratch({ scratch }: Task, file: string, content: string): string {
+  const path = join(scratch, file);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+/** Starts a reviewer outside the repository, where it finds none of the settings and hooks that the implementer can edit. */
+export function fromOutside({ root, scratch }: Task, prompt: string): { cwd: string; input: string } {
+  const where = `The repository is at ${root}, which is not your working directory. Paths below are relative to the repository. Give your tools absolute paths, for searches too.`;
+  return { cwd: scratch, input: `${where}\n\n${prompt}` };
 }

@@ -1,36 +1,32 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent, Reader, Report, Task } from './agent.ts';
-import { addUsage, describeTool, option } from './common.ts';
-import { type Failure, kindOfStatus } from './failure.ts';
+import { addUsage, describeTool, fromOutside, option, readIfThere } from './common.ts';
+import { type Failure, kindOf, kindOfStatus, secondsIn, type Wordings } from './failure.ts';
+import { COMMON_EVENTS } from './host.ts';
 import { count, type Fields, fields, list, parseFields, text } from './json.ts';
 
+/** Its search tool is `grep` or `rg`, by the model. */
+const READ_ONLY = ['--available-tools=view,glob,grep,rg', '--disable-builtin-mcps', '--no-custom-instructions'];
+
 const KINDS: Record<string, Failure['kind']> = { rate_limit: 'rate-limit', authentication: 'login', quota: 'refused' };
+/** What it says on stderr when it cannot start. */
+const WORDINGS: Wordings = [
+  [/authenticat/i, 'login'],
+  [/model .* not available/i, 'refused'],
+];
 
 /** Its events have no tokens. */
 function usageFile({ scratch }: Task): string {
   return join(scratch, 'usage.json');
 }
 
-function hear(event: Fields): Partial<Report> | undefined {
-  const data = fields(event.data);
-  switch (event.type) {
-    case 'assistant.message':
-      return { answer: text(data.content), activity: text(data.content), failure: null };
-    case 'tool.execution_start':
-      return { activity: describeTool(data.toolName, data.arguments) };
-    case 'session.error': {
-      const kind = KINDS[text(data.errorType)] ?? kindOfStatus(data.statusCode);
-      return { failure: { kind, message: text(data.message) } };
-    }
-    default:
-      return undefined;
-  }
+function headless(task: Task): string[] {
+  const output = ['--output-format', 'json', '--usage-output-file', usageFile(task)];
+  return ['copilot', '--no-ask-user', ...output, ...option('--model', task.model)];
 }
 
-function readUsage(file: string): Report['usage'] {
-  const { modelMetrics } = parseFields(existsSync(file) ? readFileSync(file, 'utf8') : '');
-  return list(Object.values(fields(modelMetrics)))
+function readUsage(task: Task): Report['usage'] {
+  return list(Object.values(fields(parseFields(readIfThere(usageFile(task))).modelMetrics)))
     .map(({ usage }) => fields(usage))
     .map((usage) => ({
       input_tokens: count(usage.inputTokens),
@@ -40,18 +36,70 @@ function readUsage(file: string): Report['usage'] {
     .reduce<Report['usage']>(addUsage, undefined);
 }
 
+function reader(task: Task): Reader {
+  let retryAfter: number | undefined;
+
+  function hear(event: Fields): Partial<Report> | undefined {
+    const data = fields(event.data);
+    retryAfter = secondsIn(data.retryAfterSeconds) ?? retryAfter;
+    switch (event.type) {
+      case 'assistant.message':
+        return { answer: text(data.content), activity: text(data.content), failure: null };
+      case 'tool.execution_start':
+        return { activity: describeTool(data.toolName, data.arguments) };
+      case 'session.error': {
+        const kind = KINDS[text(data.errorType)] ?? kindOfStatus(data.statusCode);
+        return { failure: { kind, message: text(data.message), retryAfter } };
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  return {
+    hear,
+    finish: ({ code, stderr }, { failure }) => ({
+      usage: readUsage(task),
+      failure: failure ?? (code ? { kind: kindOf(stderr, WORDINGS), message: stderr } : null),
+    }),
+  };
+}
+
 export const copilot: Agent = {
   title: 'Copilot CLI',
   package: '@github/copilot',
   login: 'Run "copilot login", or set COPILOT_GITHUB_TOKEN.',
   reportsDollars: false,
-  permissions: 'uses every tool unasked, with no sandbox unless your settings have one',
+  permissions:
+    'edits files in this work tree and runs any shell command, with no sandbox unless your settings have one',
   implementer: (task) => ({
-    argv: [
-      ...['copilot', '--allow-all-tools', '--no-ask-user', '--output-format', 'json'],
-      ...['--usage-output-file', usageFile(task), ...option('--model', task.model)],
-    ],
+    argv: [...headless(task), '--allow-tool=write', '--allow-tool=shell'],
+    // Headless, it runs a repository's hooks only if asked.
     env: { GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true' },
   }),
-  reader: (task): Reader => ({ hear, finish: () => ({ usage: readUsage(usageFile(task)) }) }),
+  // Inside a folder that the user trusts, no flag keeps the repository's hooks from running.
+  reviewer: (task, { prompt }) => ({
+    argv: [...headless(task), ...READ_ONLY, '--add-dir', task.root, ...option('--reasoning-effort', task.effort)],
+    ...fromOutside(task, prompt),
+  }),
+  reader,
+  host: {
+    // With Claude Code's names for the events, it sends Claude Code's payloads and tool names.
+    hooks: {
+      file: '.github/hooks/rlcr-check.json',
+      blank: { version: 1 },
+      events: COMMON_EVENTS,
+      guardedTools: 'Write|Edit|Bash',
+      timeoutUnitsPerSecond: 1,
+      offSwitch: ['disableAllHooks', true],
+    },
+    skillsDir: '.agents/skills',
+    startWith: 'Use the rlcr-start skill on <plan>',
+    advice: [
+      'Copilot CLI lets a hook send it on 8 times in a row. If it stops before the loop ends, tell it to go on.',
+    ],
+    shell: { variable: 'COPILOT_AGENT_SESSION_ID', holdsChatId: true },
+    refuse: ({ reason }) => ({ permissionDecision: 'deny', permissionDecisionReason: reason }),
+    brief: (additionalContext) => ({ additionalContext }),
+  },
 };

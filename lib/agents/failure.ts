@@ -12,7 +12,6 @@ export interface Failure {
 }
 
 const KINDS: Record<number, Failure['kind']> = {
-  400: 'refused',
   401: 'login',
   402: 'refused',
   403: 'login',
@@ -27,6 +26,13 @@ const TRY_LATER = 75;
 
 export function kindOfStatus(httpStatus: unknown): Failure['kind'] {
   return KINDS[Number(httpStatus)] ?? 'error';
+}
+
+/** What a CLI's messages mean, where they come with no code. */
+export type Wordings = [RegExp, Failure['kind']][];
+
+export function kindOf(message: string, wordings: Wordings, httpStatus?: unknown): Failure['kind'] {
+  return wordings.find(([words]) => words.test(message))?.[1] ?? kindOfStatus(httpStatus);
 }
 
 export function secondsIn(value: unknown): number | undefined {

@@ -1,4 +1,12 @@
+import type { Diagnosis } from './diagnosis.ts';
+
 export type HookName = 'stop' | 'pre-tool' | 'session-start';
+
+export interface Place {
+  root: string;
+  /** The clone's git folder and, in a linked work tree, that tree's own. */
+  gitDirs: string[];
+}
 
 /** Why a tool call should not go ahead. */
 export interface Objection {
@@ -7,20 +15,51 @@ export interface Objection {
   reason: string;
 }
 
-/** How an agent runs our hooks in its own chats. */
-export interface Host {
+/** Hooks that are entries of a JSON file, nested as Claude Code has them. */
+export interface SettingsHooks {
   /** Shared with the team. */
-  settingsFile: string;
+  file: string;
   /** The user's own settings, where the host needs a second copy of the hooks. */
-  localSettingsFile?: string;
-  skillsDir: string;
-  /** What the user types to start a loop. */
-  startWith: string;
+  localFile?: string;
+  /** What a new file holds besides the hooks. */
+  blank?: object;
   events: Record<HookName, string>;
   /** Matches the tools that edit files or run commands. */
   guardedTools: string;
   timeoutUnitsPerSecond: number;
+  /** The dotted key and the value that keep every hook from running. */
+  offSwitch?: [string, boolean];
+}
+
+/** Hooks that are a program of ours, in a file of its own. */
+export interface PluginHooks {
+  file: string;
+  source(commandFor: (hook: HookName) => string): string;
+}
+
+/** How an agent runs our hooks in its own chats. */
+export interface Host {
+  hooks: SettingsHooks | PluginHooks;
+  skillsDir: string;
+  /** What the user types to start a loop. */
+  startWith: string;
+  /** Lines that `init` prints, for what the user must know first. */
+  advice?: string[];
+  /** A variable of the agent's shell. It either holds the chat's id, or only shows whose shell this is. */
+  shell: { variable: string; holdsChatId: boolean };
+  /** The reply that stops a tool call. */
   refuse(objection: Objection): object;
+  /** The reply that gives a new chat some text, if it is not Claude Code's. */
+  brief?(text: string): object;
+  /** What `doctor` asks the installed CLI itself. */
+  examine?(place: Place): Promise<Diagnosis[]>;
+}
+
+/** From git's folder. Every hook's command names it, and is known by that. */
+export const SHIM = 'rlcr/shims/agent-hook.sh';
+
+export function isOurs({ command }: { command?: unknown }): boolean {
+  return typeof command === 'string' && command.includes(SHIM);
 }
 
 /** Claude Code's names, which other hosts have taken over. */

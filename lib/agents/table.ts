@@ -3,7 +3,7 @@ import { claude } from './claude.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot.ts';
 import { gemini } from './gemini.ts';
-import { opencode } from './opencode.ts';
+import { opencode } from './opencode/index.ts';
 
 /** Each under the name of its program. `run` takes the first that is installed. */
 export const AGENTS = { claude, codex, gemini, copilot, opencode } satisfies Record<string, Agent>;

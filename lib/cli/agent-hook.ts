@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
+import type { Host } from '../agents/host.ts';
 import { INSIDE_REVIEWER } from '../agents/roles.ts';
-import { HOSTS, type Host } from '../hosts/hosts.ts';
+import { hostsNamed } from '../hosts/hosts.ts';
 import { type Located, locateSession } from '../hosts/locate.ts';
 import { type Payload, parsePayload } from '../hosts/payload.ts';
 import { capped, tellUser } from '../hosts/replies.ts';
@@ -15,14 +16,14 @@ export interface AgentEvent extends Located {
 
 type Respond = (event: AgentEvent) => Promise<object | null> | object | null;
 
-async function replyTo({ host }: HookCall, respond: Respond): Promise<object | null> {
+async function replyTo(call: HookCall, respond: Respond): Promise<object | null> {
   const payload = parsePayload(process.stdin.isTTY ? '' : await text(process.stdin));
   if (process.env[INSIDE_REVIEWER]) return null;
   const located = locateSession(payload.cwd ?? '.', payload.agent) ?? locateSession('.', payload.agent);
   if (located === null || located === 'elsewhere') return null;
   // With no --host, answer in the shape that Codex needs and Claude also reads, unless the event is Gemini's.
-  const name = host ?? (payload.event === HOSTS.gemini.events['pre-tool'] ? 'gemini' : 'codex');
-  return respond({ ...located, host: HOSTS[name], payload });
+  const [host] = hostsNamed([call.host ?? (payload.event === 'BeforeTool' ? 'gemini' : 'codex')]);
+  return host ? respond({ ...located, host, payload }) : null;
 }
 
 /** Prints one whole reply or nothing, and exits 0 even on an error, since a host hides a failed hook from the user. */

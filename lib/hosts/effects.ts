@@ -1,16 +1,18 @@
 import { basename, resolve } from 'node:path';
+import type { Edit } from './edits.ts';
+import { isPatch, patchedFiles } from './patch.ts';
 import type { ToolCall } from './payload.ts';
 import { type SimpleCommand, simpleCommands } from './shell.ts';
 
 /** What a tool call would do that the guard cares about. Paths are absolute. */
 export type Effect =
-  | { kind: 'write' | 'remove'; path: string; copiedFrom?: string }
-  /** One of the operator's verbs, or a way round the git gates. */
+  | { kind: 'write' | 'remove'; path: string; copiedFrom?: string; edit?: Edit }
+  /** A call of rlcr-check, or a way round the git gates. */
   | { kind: 'verb' | 'bypass'; what: string };
 
-const OPERATOR_VERBS = ['waive', 'resume', 'cancel', 'pause', 'uninstall'];
-const OUR_PROGRAM = /(?:^|\/)rlcr-check(?:@[^/]*)?$|(?:^|\/)dist\/cli\.js$/;
-const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
+const OUR_PACKAGE = /(?:^|\/)rlcr-check(?:@[^/]*)?(?:\/dist\/cli\.js)?$/;
+/** The settings that decide which hooks git runs. */
+const HOOK_SETTING = /^(?:core\.hookspath|include\.path|hook\.[^=]+)/i;
 const GIT_OPTIONS_WITH_VALUE = ['-c', '-C', '--git-dir', '--work-tree'];
 const DEEPEST_SHELL = 3;
 
@@ -23,9 +25,7 @@ function onPaths(kind: 'write' | 'remove', paths: string[], cwd: string): Effect
 }
 
 function patchEffects(patch: string, cwd: string): Effect[] {
-  return [...patch.matchAll(PATCH_HEADER)].flatMap(([, action, path = '']) =>
-    onPaths(action === 'Delete File' ? 'remove' : 'write', [path.trim()], cwd),
-  );
+  return patchedFiles(patch).map((file) => ({ ...file, path: resolve(cwd, file.path) }));
 }
 
 function fileEffects(program: string, args: string[], cwd: string): Effect[] {
@@ -54,25 +54,39 @@ function fileEffects(program: string, args: string[], cwd: string): Effect[] {
   }
 }
 
+/** A setting is written when a value follows it, and removed by an option or a subcommand. */
+function gitConfigEffects(args: string[]): Effect[] {
+  const at = args.findIndex((word) => HOOK_SETTING.test(word));
+  const removes = args.some((word) => /^(?:--)?(?:unset|remove-section|rename-section)/.test(word));
+  const sets = args.slice(at + 1).some((word) => !isFlag(word)) && !args.some((word) => /^(?:--)?get/.test(word));
+  return at >= 0 && (removes || sets) ? [{ kind: 'bypass', what: `git config ${args[at]}` }] : [];
+}
+
 function gitEffects(args: string[], cwd: string): Effect[] {
   const at = args.findIndex((word, index) => !isFlag(word) && !GIT_OPTIONS_WITH_VALUE.includes(args[index - 1] ?? ''));
   const [verb = '', ...rest] = args.slice(at);
   if (verb === 'rm' || verb === 'mv') return rest.includes('--cached') ? [] : fileEffects(verb, rest, cwd);
+  if (verb === 'config') return gitConfigEffects(rest);
   if (verb !== 'commit' && verb !== 'push') return [];
   const flags = rest.filter((_, index) => !/^(?:-[a-z]*m|--message)$/.test(rest[index - 1] ?? ''));
   // For push, -n is a dry run.
   const skipsHooks = (flag: string): boolean =>
     flag === '--no-verify' || (verb === 'commit' && /^-[aqsve]*n/.test(flag));
   if (flags.some(skipsHooks)) return [{ kind: 'bypass', what: `git ${verb} --no-verify` }];
-  const movesHooks = args.slice(0, at).some((word) => /^core\.hookspath=/i.test(word));
-  return movesHooks ? [{ kind: 'bypass', what: `git -c core.hooksPath ${verb}` }] : [];
+  const settings = args.slice(0, at).flatMap((word) => HOOK_SETTING.exec(word) ?? []);
+  return settings.map((setting) => ({ kind: 'bypass', what: `git -c ${setting} ${verb}` }));
+}
+
+/** With no installation on PATH, our messages name `dist/cli.js` in full. A project may have one of its own. */
+function isOurProgram(path: string, cwd: string): boolean {
+  return OUR_PACKAGE.test(path) || (/^\/.*\/dist\/cli\.js$/.test(path) && !path.startsWith(`${cwd}/`));
 }
 
 function programEffects({ words: [path = '', ...args] }: SimpleCommand, cwd: string, depth: number): Effect[] {
   const program = basename(path);
-  if (OUR_PROGRAM.test(path)) {
-    const verb = args.find((word) => !isFlag(word)) ?? '';
-    return OPERATOR_VERBS.includes(verb) && !args.includes('--help') ? [{ kind: 'verb', what: verb }] : [];
+  if (isOurProgram(path, cwd)) {
+    const changesNothing = args.some((word) => ['--help', '-h', '--dry-run'].includes(word));
+    return changesNothing ? [] : [{ kind: 'verb', what: args.find((word) => !isFlag(word)) ?? '' }];
   }
   if (/^(?:ba|da|z)?sh$/.test(program) && /^-[a-z]*c$/.test(args[0] ?? '') && depth < DEEPEST_SHELL)
     return shellEffects(args[1] ?? '', cwd, depth + 1);
@@ -93,8 +107,8 @@ function shellEffects(script: string, start: string, depth = 0): Effect[] {
   });
 }
 
-export function effectsOf({ file, command, dir }: ToolCall, agentCwd: string): Effect[] {
+export function effectsOf({ file, edit, command, dir }: ToolCall, agentCwd: string): Effect[] {
   const cwd = resolve(agentCwd, dir ?? '');
-  if (command === null) return onPaths('write', file === null ? [] : [file], cwd);
-  return command.trimStart().startsWith('*** Begin Patch') ? patchEffects(command, cwd) : shellEffects(command, cwd);
+  if (command === null) return file === null ? [] : [{ kind: 'write', path: resolve(cwd, file), edit }];
+  return isPatch(command) ? patchEffects(command, cwd) : shellEffects(command, cwd);
 }

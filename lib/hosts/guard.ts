@@ -1,9 +1,9 @@
 import type { Lock } from '../../schemas/session.ts';
+import type { Objection } from '../agents/host.ts';
 import { isFolderLock, lockOn } from '../loop/plan/locks.ts';
 import { oneLine } from '../loop/text/printable.ts';
 import { LESSONS_FILE, POINTER_FILE, QA_DIR, SESSIONS_DIR, sessionDir } from '../store/layout.ts';
 import type { Effect } from './effects.ts';
-import type { Objection } from './hosts.ts';
 
 /** The guard only saves an agent a wasted stop. The sha256 check and the git gates are the authority. */
 
@@ -12,8 +12,11 @@ export interface Guarded {
   locks: Lock[];
   /** How the user calls the CLI. */
   cli: string;
+  /** `run` started this agent, and ends its rounds. */
+  isDriven: boolean;
 }
 
+const OPERATOR_VERBS = ['amend', 'cancel', 'pause', 'prune', 'resume', 'review', 'run', 'uninstall', 'waive'];
 const RECEIPTS_DIR = '.rlcr/receipts';
 const IMPLEMENTERS_OWN = /\/(?:round-\d+-(?:contract|summary)|finalize-summary)\.md$/;
 
@@ -41,22 +44,36 @@ function breaksLock(effect: Extract<Effect, { path: string }>, { id, locks }: Gu
     .some((held) => held.sha256 !== null && !isFolderLock(held));
 }
 
+function objectionToVerb(verb: string, { cli, isDriven }: Guarded): Objection | null {
+  if (verb === 'next' && isDriven)
+    return { allowed: 'never', reason: 'The round is reviewed once you have ended your turn, so end it instead.' };
+  if (!OPERATOR_VERBS.includes(verb)) return null;
+  const reason = `"${verb}" is the user's decision, not the implementer's. They can run it in a terminal, or here with a "!" in front: ${cli} ${verb}`;
+  return { allowed: 'operator', reason };
+}
+
+function whyLocked(path: string, { id, cli, locks }: Guarded): string {
+  const allowsTicks = lockOn(path, locks)?.unticked !== undefined;
+  return [
+    `${oneLine(path, 300)} is locked while session ${id} is open.`,
+    ...(allowsTicks
+      ? ['You may tick or untick its boxes, with an edit tool or a patch that changes nothing else.']
+      : []),
+    "Put notes and status in the round's summary.",
+    `If the work needs the file changed, write a "## Blocked By Invariant" block there and stop. The user can then run "${cli} amend".`,
+  ].join(' ');
+}
+
 function objectionTo(effect: Effect, session: Guarded): Objection | null {
-  const { id, cli } = session;
+  const { id } = session;
   if (!('path' in effect)) {
-    const reason =
-      effect.kind === 'verb'
-        ? `"${effect.what}" is the user's decision, not the implementer's. They can run it in a terminal, or here with a "!" in front: ${cli} ${effect.what}`
-        : `${effect.what} goes round the gates of session ${id}, which only the user may do. Run it without, and mend what the gate reports.`;
+    if (effect.kind === 'verb') return objectionToVerb(effect.what, session);
+    const reason = `${oneLine(effect.what, 300)} goes round the gates of session ${id}, which only the user may do. Go on without it, and mend what the gate reports.`;
     return { allowed: 'operator', reason };
   }
-  const path = oneLine(effect.path, 300);
-  if (breaksLock(effect, session)) {
-    const reason = `${path} is locked while session ${id} is open. If the work needs it changed, write a "## Blocked By Invariant" block in the round's summary and stop. The user can then run "${cli} cancel", amend it and restart.`;
-    return { allowed: 'never', reason };
-  }
+  if (breaksLock(effect, session)) return { allowed: 'never', reason: whyLocked(effect.path, session) };
   if (!isToolWritten(effect.path, id)) return null;
-  const reason = `${path} is written by rlcr-check alone. Put what you have to say in the round's contract or summary, in ${sessionDir(id)}.`;
+  const reason = `${oneLine(effect.path, 300)} is written by rlcr-check alone. Put what you have to say in the round's contract or summary, in ${sessionDir(id)}.`;
   return { allowed: 'never', reason };
 }
 

@@ -1,35 +1,32 @@
 import { lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { Repo } from '../git/repo.ts';
 import { unique } from '../loop/lists.ts';
 import { cliCommand, PACKAGE_ROOT } from '../process/installation.ts';
 import { append, listDir, readBytes, readText, write } from '../store/files.ts';
 import { templates } from '../store/templates.ts';
-import { HOST_NAMES, HOSTS, type HostName } from './hosts.ts';
-import { formatSettings, mentionsOurHooks, parseSettings, type Settings, withHooks, withoutHooks } from './settings.ts';
+import { mentionsOurHooks } from './hook-command.ts';
+import { type HookFile, hookFilesOf } from './hook-files.ts';
+import { HOSTS, type HostName, hostsNamed, type NamedHost } from './hosts.ts';
 
 /** Files and their new content, or null to remove one. They are all worked out before any is written. */
 export type Edits = Map<string, string | null>;
 
 const SKILL_MARK = '<!-- Written by rlcr-check init. Delete this line to keep your own edits. -->';
 
-export function settingsFiles(host: HostName): string[] {
-  const { settingsFile, localSettingsFile } = HOSTS[host];
-  return localSettingsFile ? [settingsFile, localSettingsFile] : [settingsFile];
+function filesWithOurHooks(root: string, host: NamedHost): HookFile[] {
+  return hookFilesOf(host).filter(({ path }) => mentionsOurHooks(readBytes(root, path)));
 }
 
 /** The hosts whose settings hold our hooks, whoever put them there. */
-export function installedHosts(root: string): HostName[] {
-  return HOST_NAMES.filter((host) => settingsFiles(host).some((file) => mentionsOurHooks(readBytes(root, file))));
+export function installedHosts(root: string): NamedHost[] {
+  return HOSTS.filter((host) => filesWithOurHooks(root, host).length > 0);
 }
 
-function editSettings(root: string, host: HostName, file: string, change: (settings: Settings) => Settings): Edits {
-  const text = readText(root, file) ?? '';
-  const before = parseSettings(text, file, host);
+function editFile(root: string, path: string, change: (text: string) => string | null): Edits {
+  const before = readText(root, path) ?? '';
   const after = change(before);
-  if (isDeepStrictEqual(before, after)) return new Map();
-  return new Map([[file, Object.keys(after).length > 0 ? formatSettings(after, text) : null]]);
+  return new Map(after === before ? [] : [[path, after]]);
 }
 
 /** Skills are committed, so they cannot name a path of this machine. */
@@ -55,22 +52,18 @@ function merged(all: Edits[]): Edits {
 
 export function installEdits(root: string, hosts: HostName[], reviewerSeconds: number): Edits {
   return merged(
-    hosts.flatMap((host) => [
-      ...settingsFiles(host).map((file) =>
-        editSettings(root, host, file, (settings) => withHooks(settings, host, reviewerSeconds)),
-      ),
-      skillEdits(root, HOSTS[host].skillsDir),
+    hostsNamed(hosts).flatMap((host) => [
+      ...hookFilesOf(host).map((file) => editFile(root, file.path, (text) => file.withHooks(text, reviewerSeconds))),
+      skillEdits(root, host.skillsDir),
     ]),
   );
 }
 
 export function uninstallEdits(root: string): Edits {
-  const settings = HOST_NAMES.flatMap((host) =>
-    settingsFiles(host)
-      .filter((file) => mentionsOurHooks(readBytes(root, file)))
-      .map((file) => editSettings(root, host, file, (found) => withoutHooks(found, host))),
+  const settings = HOSTS.flatMap((host) => filesWithOurHooks(root, host)).map((file) =>
+    editFile(root, file.path, file.withoutHooks),
   );
-  const skills = unique(HOST_NAMES.map((host) => HOSTS[host].skillsDir))
+  const skills = unique(HOSTS.map(({ skillsDir }) => skillsDir))
     .flatMap((dir) => listDir(root, dir).map((name) => `${dir}/${name}/SKILL.md`))
     .filter((file) => readBytes(root, file)?.includes(SKILL_MARK));
   return merged([...settings, new Map(skills.map((file) => [file, null]))]);
@@ -92,7 +85,10 @@ export function applyEdits(root: string, edits: Edits): void {
 }
 
 export function localSettingsOf(hosts: HostName[]): string[] {
-  return hosts.flatMap((host) => HOSTS[host].localSettingsFile ?? []);
+  return hostsNamed(hosts)
+    .flatMap(hookFilesOf)
+    .filter(({ isLocal }) => isLocal)
+    .map(({ path }) => path);
 }
 
 export function ignoreLocalSettings({ commonDir }: Repo, hosts: HostName[]): void {

@@ -1,11 +1,15 @@
+import { type Fields, fields, list, parseFields, text } from '../agents/json.ts';
 import { agentId } from './agent.ts';
+import { type Edit, editOf } from './edits.ts';
 
 /** What a host says on a hook's stdin, in one shape for all of them. */
 export interface Payload {
   agent: string | null;
   cwd: string | null;
   event: string | null;
-  /** Work that is still running, in words. */
+  /** When the host fired the event, in milliseconds, if it says. */
+  firedAt: number | null;
+  /** What will wake the agent again, in words: work that is still running, or a schedule. */
   background: string | null;
   tool: ToolCall;
 }
@@ -13,6 +17,7 @@ export interface Payload {
 export interface ToolCall {
   /** The file that an edit tool would write. */
   file: string | null;
+  edit?: Edit;
   /** A shell command, or the text of a patch. */
   command: string | null;
   /** Where the command would run, if not in `cwd`. */
@@ -21,43 +26,41 @@ export interface ToolCall {
 
 const ENDED = ['completed', 'failed', 'killed', 'stopped', 'cancelled'];
 
-function fields(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+/** The first of these that is text which a system call would take. */
+function firstText(...values: unknown[]): string | null {
+  return values.map(text).find((value) => value !== '' && !value.includes('\0')) ?? null;
 }
 
-function text(value: unknown): string | null {
-  return typeof value === 'string' && value !== '' && !value.includes('\0') ? value : null;
+function backgroundOf({ background_tasks, session_crons }: Fields): string | null {
+  const running = list(background_tasks)
+    .filter(({ status }) => !ENDED.includes(text(status)))
+    .map(({ description, command }) => firstText(description, command) ?? 'a background task');
+  const scheduled = list(session_crons).map(({ prompt }) =>
+    ['a scheduled wake-up', firstText(prompt) ?? []].flat().join(': '),
+  );
+  return [...running, ...scheduled].join('; ').slice(0, 300) || null;
 }
 
-function backgroundOf(tasks: unknown): string | null {
-  const running = (Array.isArray(tasks) ? tasks : [])
-    .map(fields)
-    .filter(({ status }) => !ENDED.includes(text(status) ?? ''));
-  const names = running.map((task) => text(task.description) ?? text(task.command) ?? 'a background task');
-  return names.join('; ').slice(0, 300) || null;
-}
-
-function parseOrNull(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return null;
-  }
+/** Copilot gives a patch as the whole input. */
+function toolCallOf(toolInput: unknown): ToolCall {
+  const input = fields(toolInput);
+  return {
+    file: firstText(input.file_path, input.notebook_path, input.path, input.filePath),
+    edit: editOf(input),
+    command: firstText(input.command, input.patchText, toolInput),
+    dir: firstText(input.dir_path, input.workdir),
+  };
 }
 
 /** Never fails: whatever is missing or malformed is null, and the hook decides from the files. */
 export function parsePayload(json: string): Payload {
-  const payload = fields(parseOrNull(json));
-  const input = fields(payload.tool_input);
+  const payload = parseFields(json);
   return {
     agent: agentId(payload.session_id),
-    cwd: text(payload.cwd),
-    event: text(payload.hook_event_name),
-    background: backgroundOf(payload.background_tasks),
-    tool: {
-      file: text(input.file_path) ?? text(input.notebook_path),
-      command: text(input.command),
-      dir: text(input.dir_path) ?? text(input.workdir),
-    },
+    cwd: firstText(payload.cwd),
+    event: firstText(payload.hook_event_name),
+    firedAt: Date.parse(text(payload.timestamp)) || null,
+    background: backgroundOf(payload),
+    tool: toolCallOf(payload.tool_input),
   };
 }

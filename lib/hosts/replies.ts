@@ -20,14 +20,25 @@ export function capped(text: string, rest: string): string {
   return text;
 }
 
+export interface Reply {
+  decision?: 'block';
+  reason?: string;
+  systemMessage?: string;
+}
+
 /** Keeps the agent working. */
-export function goOn(reason: string): object {
+export function goOn(reason: string): Reply {
   return { decision: 'block', reason };
 }
 
 /** Lets the agent go ahead, or stop, and shows the user why. */
-export function tellUser(systemMessage: string): object {
+export function tellUser(systemMessage: string): Reply {
   return { systemMessage };
+}
+
+/** Adds lines for the user to any reply, or to none. */
+export function withNotes(reply: Reply | null, notes: string[]): Reply | null {
+  return notes.length > 0 ? { ...reply, ...tellUser([...notes, reply?.systemMessage ?? []].flat().join('\n')) } : reply;
 }
 
 export function tellNewChat(additionalContext: string): object {

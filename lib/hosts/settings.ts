@@ -1,24 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { type HookName, isOurs, type SettingsHooks } from '../agents/host.ts';
+import { fields } from '../agents/json.ts';
 import { describeIssue } from '../authored/data.ts';
 import { Refusal } from '../loop/problem.ts';
-import { HOSTS, type HookName, type HostName } from './hosts.ts';
+import { hookCommand } from './hook-command.ts';
+import type { HostName } from './hosts.ts';
 
 /** Adds our hooks to the text of a host's settings, or takes them out, and changes nothing else. */
 
-const SHIM = 'rlcr/shims/agent-hook.sh';
-
-/**
- * The same on every machine and in every release, since Codex withdraws its trust from a hook that changes.
- * It looks upward for an open session with shell builtins, so that with none it costs next to nothing, and it reads
- * its input either way, since a host may count a broken pipe as a failure.
- * It names no variable that an environment has: Gemini would expand that when it loads the settings.
- */
-const FIND_AND_RUN = [
-  'until [ -e .rlcr/sessions/open.json ] || [ . -ef .. ]; do cd -P .. || break; done',
-  `[ -e .rlcr/sessions/open.json ] && rlcr_shim=$(git rev-parse --git-common-dir 2>/dev/null)/${SHIM} && [ -f "$rlcr_shim" ] && exec sh "$rlcr_shim" "$@"`,
-  'exec cat >/dev/null',
-].join('; ');
+export interface SettingsHost extends SettingsHooks {
+  name: HostName;
+  title: string;
+}
 
 const QUICK_HOOK_SECONDS = 30;
 const DAY_SECONDS = 86_400;
@@ -38,19 +32,11 @@ function stopTimeoutSeconds(reviewerSeconds: number): number {
   return Math.min(Math.floor((2 * reviewerSeconds) / DAY_SECONDS) + 1, 24) * DAY_SECONDS;
 }
 
-function hookCommand(host: HostName, hook: HookName): string {
-  return `sh -c '${FIND_AND_RUN}' rlcr-check hook ${hook} --host ${host}`;
+function eventsOf(host: SettingsHost): [HookName, string][] {
+  return Object.entries(host.events) as [HookName, string][];
 }
 
-export function isOurs({ command }: { command?: unknown }): boolean {
-  return typeof command === 'string' && command.includes(SHIM);
-}
-
-function eventsOf(host: HostName): [HookName, string][] {
-  return Object.entries(HOSTS[host].events) as [HookName, string][];
-}
-
-export function parseSettings(text: string, file: string, host: HostName): Settings {
+export function parseSettings(text: string, file: string, host: SettingsHost): Settings {
   const refusal = (message: string, line?: number): Refusal => {
     const fix =
       'Make it plain JSON, with no comments or trailing commas, and run the command again. It was left untouched.';
@@ -68,7 +54,7 @@ export function parseSettings(text: string, file: string, host: HostName): Setti
   }
   const events = Object.fromEntries(eventsOf(host).map(([, event]) => [event, z.array(group).optional()]));
   const [issue] = z.object({ hooks: z.object(events).optional() }).safeParse(settings).error?.issues ?? [];
-  if (issue) throw refusal(`It is not in the form that ${HOSTS[host].title} reads. ${describeIssue(issue)}`);
+  if (issue) throw refusal(`It is not in the form that ${host.title} reads. ${describeIssue(issue)}`);
   return settings as Settings;
 }
 
@@ -96,20 +82,20 @@ function withOurs(groups: Group[], ours: Group & { hooks: [Handler] }): Group[] 
   });
 }
 
-export function withHooks(settings: Settings, host: HostName, reviewerSeconds: number): Settings {
-  const { guardedTools, timeoutUnitsPerSecond } = HOSTS[host];
+export function withHooks(settings: Settings, host: SettingsHost, reviewerSeconds: number): Settings {
+  const { guardedTools, timeoutUnitsPerSecond } = host;
   const hooks = { ...settings.hooks };
   for (const [hook, event] of eventsOf(host)) {
     const seconds = hook === 'stop' ? stopTimeoutSeconds(reviewerSeconds) : QUICK_HOOK_SECONDS;
     hooks[event] = withOurs(hooks[event] ?? [], {
       ...(hook === 'pre-tool' && { matcher: guardedTools }),
-      hooks: [{ type: 'command', command: hookCommand(host, hook), timeout: seconds * timeoutUnitsPerSecond }],
+      hooks: [{ type: 'command', command: hookCommand(host.name, hook), timeout: seconds * timeoutUnitsPerSecond }],
     });
   }
-  return { ...settings, hooks };
+  return { ...host.blank, ...settings, hooks };
 }
 
-export function withoutHooks(settings: Settings, host: HostName): Settings {
+export function withoutHooks(settings: Settings, host: SettingsHost): Settings {
   const hooks = { ...settings.hooks };
   for (const [, event] of eventsOf(host)) {
     const groups = hooks[event] ?? [];
@@ -122,22 +108,18 @@ export function withoutHooks(settings: Settings, host: HostName): Settings {
   return Object.keys(hooks).length > 0 ? { ...settings, hooks } : rest;
 }
 
-export function mentionsOurHooks(bytes: Buffer | null): boolean {
-  return bytes?.includes(SHIM) ?? false;
-}
-
 /** The events whose hook is absent or altered, or would time out before the reviewer does. */
-export function missingHooks(settings: Settings, host: HostName, reviewerSeconds: number): string[] {
+export function missingHooks(settings: Settings, host: SettingsHost, reviewerSeconds: number): string[] {
   return eventsOf(host).flatMap(([hook, event]) => {
     const seconds = hook === 'stop' ? reviewerSeconds : 0;
     const isInPlace = ({ command, timeout }: Handler): boolean =>
-      command === hookCommand(host, hook) && Number(timeout) > seconds * HOSTS[host].timeoutUnitsPerSecond;
+      command === hookCommand(host.name, hook) && Number(timeout) > seconds * host.timeoutUnitsPerSecond;
     return settings.hooks?.[event]?.some(({ hooks }) => hooks?.some(isInPlace)) ? [] : event;
   });
 }
 
-/** The setting, Claude's or Gemini's, that keeps any hook from running. */
-export function switchedOffBy({ disableAllHooks, hooksConfig }: Settings): string | null {
-  if (disableAllHooks === true) return 'disableAllHooks';
-  return (hooksConfig as { enabled?: unknown } | null)?.enabled === false ? 'hooksConfig.enabled' : null;
+export function switchedOffBy(settings: Settings, { offSwitch }: SettingsHost): string | null {
+  if (!offSwitch) return null;
+  const [key, off] = offSwitch;
+  return key.split('.').reduce<unknown>((value, part) => fields(value)[part], settings) === off ? key : null;
 }

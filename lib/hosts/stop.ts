@@ -33,9 +33,15 @@ async function advanceOrShare(repo: Repo, stop: Stop & { askedAt: number }): Pro
 }
 
 /** Ends the round for the chat that stopped. One that gives no id is nobody's owner. */
-export async function stopFor(repo: Repo, pointer: Pointer | null, { agent, background }: Payload): Promise<HookStep> {
+export async function stopFor(
+  repo: Repo,
+  pointer: Pointer | null,
+  { agent, background, firedAt }: Payload,
+): Promise<HookStep> {
   const mayBeForeign = pointer === null || (pointer.owner !== null && pointer.owner !== agent);
   const session = mayBeForeign ? readOpenSession(repo.root) : null;
   if (session?.owner && session.owner !== agent) return { kind: 'foreign', session };
-  return advanceOrShare(repo, { agent: agent ?? undefined, background, askedAt: performance.timeOrigin });
+  // Copilot runs Claude Code's hooks after its own, so one stop can come twice, with a whole review in between.
+  const askedAt = Math.min(firedAt ?? Number.POSITIVE_INFINITY, performance.timeOrigin);
+  return advanceOrShare(repo, { agent: agent ?? undefined, background, askedAt });
 }

@@ -7,13 +7,15 @@ import { type Finished, type RunOptions, tail } from '../process/run.ts';
 
 /** All that a reviewer needs to answer one prompt. */
 export interface Call {
-  repo: Repo;
+  /** An audit may run outside any repository. */
+  repo: Pick<Repo, 'root'> & Partial<Repo>;
   session: Pick<Session, 'id' | 'round' | 'reviewer'>;
   prompt: string;
   signal?: AbortSignal;
 }
 
 export interface ReviewRequest extends Call {
+  repo: Repo;
   session: Session;
   scenarios: ScenarioRow[];
 }

@@ -16,14 +16,3 @@ export function answerSchema(): string {
   });
   return JSON.stringify(schema);
 }
-
-/** The lines of some output that are JSON of this shape. A CLI, or a wrapper round it, may print others. */
-export function jsonLines<Value>(output: string, shape: z.ZodType<Value>): Value[] {
-  return output.split('\n').flatMap((line) => {
-    try {
-      return [shape.parse(JSON.parse(line), { jitless: true })];
-    } catch {
-      return [];
-    }
-  });
-}

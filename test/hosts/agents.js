@@ -65,6 +65,35 @@ wire_api = "responses"
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     write: (path, content) => ({ tool: 'write_file', input: { file_path: path, content } }),
   },
+  copilot: {
+    configure: (_, url) => ({
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_TYPE: 'anthropic',
+      COPILOT_PROVIDER_BASE_URL: url,
+      COPILOT_PROVIDER_API_KEY: 'dummy',
+      COPILOT_MODEL: 'claude-sonnet-4.5',
+      // It unpacks itself at its first start, which every world would repeat.
+      XDG_CACHE_HOME: join(BIN, '../.cache'),
+    }),
+    args: () => ['--allow-all-tools', '--no-ask-user', '--trust-folder'],
+    shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+    write: (path, content) => ({ tool: 'create', input: { path, file_text: content } }),
+  },
+  opencode: {
+    configure(world, url) {
+      const provider = { anthropic: { options: { baseURL: `${url}/v1`, apiKey: 'dummy' } } };
+      const settings = { model: 'anthropic/claude-sonnet-4-5', provider };
+      world.write({ [join(world.home, '.config/opencode/opencode.json')]: JSON.stringify(settings) });
+      const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
+      return {
+        ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+        npm_config_offline: 'true',
+      };
+    },
+    args: () => ['run', '--auto', '--title', 'test'],
+    shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+    write: (path, content) => ({ tool: 'write', input: { filePath: path, content } }),
+  },
 };
 
 /** Puts the CLI on the world's PATH, and gives the model behind it. The caller closes that. */

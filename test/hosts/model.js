@@ -56,7 +56,7 @@ function responsesEvents(step, id) {
   };
   return [
     { type: 'response.output_item.done', item },
-    { type: 'response.completed', response: { id: `resp_${id}`, usage } },
+    { type: 'response.completed', response: { id: `resp_${id}`, status: 'completed', output: [item], usage } },
   ];
 }
 

@@ -1,13 +1,16 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unique } from '../../loop/lists.ts';
-import type { Agent, Launch, Task } from '../agent.ts';
-import { option } from '../common.ts';
+import type { Agent, Launch, Question, Task } from '../agent.ts';
+import { option, writeScratch } from '../common.ts';
 import { COMMON_EVENTS, permission } from '../host.ts';
 import { reader } from './events.ts';
+import { INTERACTIVE_LAUNCH, sandboxFlags } from './sandbox.ts';
 
 /** Codex's own default is low. */
 const REVIEW_EFFORT = 'high';
+/** A rule that allows a command would run it outside the sandbox. */
+const READ_ONLY = ['-s', 'read-only', '--ignore-rules'];
 const PROJECT_SKILL_DIRS = ['.agents/skills', '.codex/skills'];
 
 /** A JSON string is a TOML string too. */
@@ -42,13 +45,11 @@ function unsteered({ root, gitDirs: [commonDir = root] }: Task): string[] {
   ];
 }
 
-function reviewer(task: Task, answerSchema: string): Launch {
-  const schemaFile = join(task.scratch, 'schema.json');
-  writeFileSync(schemaFile, answerSchema);
+function reviewer(task: Task, { answerSchema }: Question): Launch {
+  const schema = ['--output-schema', writeScratch(task, 'schema.json', answerSchema)];
   return exec(
     task,
-    // A rule that allows a command runs it outside the sandbox.
-    ['--ephemeral', '-s', 'read-only', '--ignore-rules', '--disable', 'hooks', '--output-schema', schemaFile],
+    ['--ephemeral', '--skip-git-repo-check', '--disable', 'hooks', ...READ_ONLY, ...schema],
     [`model_reasoning_effort=${toml(task.effort ?? REVIEW_EFFORT)}`, ...unsteered(task)],
   );
 }
@@ -59,17 +60,24 @@ export const codex: Agent = {
   login: 'Run "codex login", or set the key that its config.toml names.',
   reportsDollars: false,
   permissions: "works in its workspace-write sandbox, where it can write to this work tree and git's folders",
-  // The sandbox keeps git's folders read-only, unless each is named.
-  implementer: (task) => exec(task, ['-s', 'workspace-write', ...task.gitDirs.flatMap((dir) => ['--add-dir', dir])]),
+  implementer: (task) => exec(task, sandboxFlags(task.gitDirs)),
   reviewer,
   reader,
   host: {
-    settingsFile: '.codex/hooks.json',
+    hooks: {
+      file: '.codex/hooks.json',
+      events: COMMON_EVENTS,
+      guardedTools: 'apply_patch|Write|Edit|Bash',
+      timeoutUnitsPerSecond: 1,
+    },
     skillsDir: '.agents/skills',
     startWith: '$rlcr-start <plan>',
-    events: COMMON_EVENTS,
-    guardedTools: 'apply_patch|Write|Edit|Bash',
-    timeoutUnitsPerSecond: 1,
+    advice: [
+      'Codex skips hooks in silence until you approve the folder and each hook, and its sandbox cannot commit. Start it with:',
+      `    ${INTERACTIVE_LAUNCH}`,
+    ],
+    shell: { variable: 'CODEX_SESSION_ID', holdsChatId: true },
+    examine: async (place) => (await import('./checks.ts')).examineCodex(place),
     // Codex counts "ask" as a failed hook, and runs the tool.
     refuse: ({ reason }) => permission('deny', reason),
   },

@@ -1,5 +1,5 @@
+import type { Diagnosis } from '../../agents/diagnosis.ts';
 import { openRepo } from '../../git/repo.ts';
-import type { Diagnosis } from '../../hosts/doctor/diagnosis.ts';
 import { examine } from '../../hosts/doctor/examine.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
 import { type ReviewerFlags, reporting, reviewerChoice, withReviewerFlags } from '../options.ts';

@@ -1,3 +1,4 @@
+import { UNDER_RUN } from '../../agents/roles.ts';
 import { capped, tellNewChat } from '../../hosts/replies.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { describeEnding, readPrompt } from '../../report/terminal/step.ts';
@@ -23,8 +24,8 @@ function briefing(root: string, agent: string | null): string | null {
 }
 
 export function run(call: HookCall): Promise<void> {
-  return answerHost(call, ({ root, payload }) => {
-    const text = briefing(root, payload.agent);
-    return text === null ? null : tellNewChat(text);
+  return answerHost(call, ({ root, host, payload }) => {
+    const text = process.env[UNDER_RUN] ? null : briefing(root, payload.agent);
+    return text === null ? null : (host.brief ?? tellNewChat)(text);
   });
 }

@@ -1,5 +1,7 @@
+import { UNDER_RUN } from '../../agents/roles.ts';
+import { ensureGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
-import { capped, goOn, tellUser } from '../../hosts/replies.ts';
+import { capped, goOn, type Reply, tellUser, withNotes } from '../../hosts/replies.ts';
 import { type HookStep, stopFor } from '../../hosts/stop.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { describeStep } from '../../report/terminal/step.ts';
@@ -7,7 +9,7 @@ import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { answerHost } from '../agent-hook.ts';
 import type { HookCall } from '../hook-call.ts';
 
-function replyFor(root: string, step: HookStep): object | null {
+function replyFor(root: string, step: HookStep): Reply | null {
   const check = `${cliCommand(root)} check`;
   switch (step.kind) {
     case 'no-session':
@@ -31,7 +33,10 @@ function replyFor(root: string, step: HookStep): object | null {
 }
 
 export function run(call: HookCall): Promise<void> {
-  return answerHost(call, async ({ root, pointer, payload }) =>
-    replyFor(root, await stopFor(await openRepo(root), pointer, payload)),
-  );
+  return answerHost(call, async ({ root, pointer, payload }) => {
+    if (process.env[UNDER_RUN]) return null;
+    const repo = await openRepo(root);
+    const [step, notes] = await Promise.all([stopFor(repo, pointer, payload), ensureGates(repo)]);
+    return withNotes(replyFor(root, step), notes);
+  });
 }

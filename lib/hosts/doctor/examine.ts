@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { ReviewerSettings } from '../../../schemas/reviewer.ts';
-import { areGatesLive } from '../../gates/install.ts';
+import { gitDirsOf } from '../../agents/call.ts';
+import { type Diagnosis, failed, ok, PATIENCE_SECONDS, warning } from '../../agents/diagnosis.ts';
+import { readGateState } from '../../gates/install.ts';
 import type { Repo } from '../../git/repo.ts';
 import { problemsOf } from '../../loop/problem.ts';
 import { oneLine } from '../../loop/text/printable.ts';
@@ -12,11 +14,9 @@ import { readConfig } from '../../store/config.ts';
 import { readBytes, readText } from '../../store/files.ts';
 import { sharedDir } from '../../store/layout.ts';
 import { readOpenSession } from '../../store/state.ts';
-import { HOSTS, type HostName } from '../hosts.ts';
-import { installedHosts, settingsFiles } from '../install.ts';
-import { missingHooks, parseSettings, switchedOffBy } from '../settings.ts';
-import { checkCodex } from './codex.ts';
-import { type Diagnosis, failed, ok, PATIENCE_SECONDS, warning } from './diagnosis.ts';
+import { type HookFile, hookFilesOf } from '../hook-files.ts';
+import { HOST_NAMES, type NamedHost } from '../hosts.ts';
+import { installedHosts } from '../install.ts';
 
 export interface Examination {
   reviewer: ReviewerChoice;
@@ -40,8 +40,8 @@ async function attempt(check: () => Diagnosis[] | Promise<Diagnosis[]>): Promise
 }
 
 async function checkGates(repo: Repo): Promise<Diagnosis> {
-  if (await areGatesLive(repo)) return ok('gates', 'Git runs the commit and push gates.');
-  return failed({ code: 'gates', message: 'Git does not run the commit and push gates.', ...runInit(repo.root) });
+  const { problem } = await readGateState(repo);
+  return problem ? failed({ ...problem, code: 'gates' }) : ok('gates', 'Git runs the commit and push gates.');
 }
 
 async function checkLaunch({ root, commonDir }: Repo): Promise<Diagnosis> {
@@ -59,16 +59,16 @@ async function checkLaunch({ root, commonDir }: Repo): Promise<Diagnosis> {
   return failed({ code: 'launch', message, detail: tail(stderr), ...runInit(root) });
 }
 
-function checkHooks(root: string, host: HostName, file: string, reviewerSeconds: number): Diagnosis {
-  const code = `${host}-hooks`;
-  const { title, localSettingsFile } = HOSTS[host];
-  const settings = parseSettings(readText(root, file) ?? '', file, host);
-  const key = switchedOffBy(settings);
+function checkHooks(root: string, { name, title }: NamedHost, hooks: HookFile, reviewerSeconds: number): Diagnosis {
+  const code = `${name}-hooks` as const;
+  const file = hooks.path;
+  const text = readText(root, file) ?? '';
+  const key = hooks.switchedOffBy(text);
   if (key) return failed({ code, file, message: `"${key}" switches off every hook.`, fix: 'Remove that setting.' });
-  const missing = missingHooks(settings, host, reviewerSeconds).join(', ');
+  const missing = hooks.missingHooks(text, reviewerSeconds).join(', ');
   if (missing === '') return ok(code, `${file} has the hooks for ${title}.`);
-  const problem = { code, file, ...runInit(root, ` --host ${host}`) };
-  return file === localSettingsFile
+  const problem = { code, file, ...runInit(root, ` --host ${name}`) };
+  return hooks.isLocal
     ? warning({ ...problem, message: `${title} runs no hooks when it is started in a subfolder.` })
     : failed({
         ...problem,
@@ -76,11 +76,11 @@ function checkHooks(root: string, host: HostName, file: string, reviewerSeconds:
       });
 }
 
-function checkHosts(root: string, hosts: HostName[]): Diagnosis[] {
+function checkHosts(root: string, hosts: NamedHost[]): Diagnosis[] {
   if (hosts.length === 0) {
     const message = `No agent has the hooks, so each round must be ended with "${cliCommand(root)} next".`;
     return [
-      warning({ code: 'hosts', message, fix: `For an agent: ${cliCommand(root)} init --host claude|codex|gemini` }),
+      warning({ code: 'hosts', message, fix: `For an agent: ${cliCommand(root)} init --host ${HOST_NAMES.join('|')}` }),
     ];
   }
   if (cliCommand(root).startsWith('npx ') || findOnPath('rlcr-check')) return [];
@@ -108,10 +108,8 @@ async function checkAgents(repo: Repo, { reviewer: flags, callReviewer }: Examin
   const hosts = installedHosts(root);
   const checks = [
     () => checkHosts(root, hosts),
-    ...hosts.flatMap((host) =>
-      settingsFiles(host).map((file) => () => [checkHooks(root, host, file, reviewer.timeout)]),
-    ),
-    () => (hosts.includes('codex') ? checkCodex(repo) : []),
+    ...hosts.flatMap((host) => hookFilesOf(host).map((file) => () => [checkHooks(root, host, file, reviewer.timeout)])),
+    ...hosts.map((host) => async () => host.examine?.({ root, gitDirs: await gitDirsOf(repo) }) ?? []),
     async () => [await checkReviewer(repo, reviewer, callReviewer)],
   ];
   return (await Promise.all(checks.map(attempt))).flat();

@@ -1,4 +1,4 @@
-import type { Problem } from '../../loop/problem.ts';
+import type { Problem } from '../loop/problem.ts';
 
 /** One line of `doctor`. A warning is something that may well be fine, in a way that cannot be seen from here. */
 export type Diagnosis = { status: 'ok'; code: string; message: string } | ({ status: 'warning' | 'failed' } & Problem);
