@@ -101,8 +101,3 @@ export function chooseReviewer(choices: ReviewerChoice[], plan: Plan): ReviewerS
   assertCovered(settings, plan);
   return settings;
 }
-
-/** The timeouts of all who may be called in one stop, added up. */
-export function totalTimeout(choice: ReviewerChoice): number {
-  return eachOf(settleReviewer([choice])).reduce((seconds, { reviewer }) => seconds + reviewer.timeout, 0);
-}

@@ -8,7 +8,7 @@ import { withFrontmatter } from '../store/frontmatter.ts';
 import { LESSONS_FILE, roundFile } from '../store/layout.ts';
 import { formatLessons, readLessons } from '../store/lessons.ts';
 import { type Files, rendererFor } from './render.ts';
-import type { Answer } from './review.ts';
+import type { Answer } from './review/obtain.ts';
 
 const PATHS_PER_LESSON = 10;
 

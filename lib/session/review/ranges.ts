@@ -1,11 +1,11 @@
-import type { Session } from '../../schemas/session.ts';
-import { CONFIG_FILE } from '../authored/locations.ts';
-import { type Commit, commitsBetween, existing } from '../git/history.ts';
-import { type FileDiff, fileDiffs } from '../git/patch.ts';
-import type { Repo } from '../git/repo.ts';
-import { idsOf, unique } from '../loop/lists.ts';
-import { sessionFile } from '../store/layout.ts';
-import { excludedAmong } from './review-standards.ts';
+import type { Session } from '../../../schemas/session.ts';
+import { CONFIG_FILE } from '../../authored/locations.ts';
+import { type Commit, commitsBetween, existing } from '../../git/history.ts';
+import { type FileDiff, fileDiffs } from '../../git/patch.ts';
+import type { Repo } from '../../git/repo.ts';
+import { idsOf, unique } from '../../loop/lists.ts';
+import { sessionFile } from '../../store/layout.ts';
+import { excludedAmong } from './standards.ts';
 
 /** A longer diff goes in a file beside the prompt, which a reviewer with no shell can still read. */
 const INLINE_PATCH_CHARACTERS = 60_000;

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import type { Session } from '../../schemas/session.ts';
-import { parseConfig } from '../authored/config.ts';
-import { CONFIG_FILE } from '../authored/locations.ts';
-import { generatedAt } from '../git/attributes.ts';
-import { textsAt } from '../git/blobs.ts';
-import type { Repo } from '../git/repo.ts';
-import { unique } from '../loop/lists.ts';
-import { type Problem, problemsOf, Refusal } from '../loop/problem.ts';
-import { isExclusion, matcher } from '../qa/inputs/globs.ts';
-import { readAuthored, readText } from '../store/files.ts';
-import { sessionFile } from '../store/layout.ts';
-import type { Files } from './render.ts';
+import type { Session } from '../../../schemas/session.ts';
+import { parseConfig } from '../../authored/config.ts';
+import { CONFIG_FILE } from '../../authored/locations.ts';
+import { generatedAt } from '../../git/attributes.ts';
+import { textsAt } from '../../git/blobs.ts';
+import type { Repo } from '../../git/repo.ts';
+import { unique } from '../../loop/lists.ts';
+import { type Problem, problemsOf, Refusal } from '../../loop/problem.ts';
+import { isExclusion, matcher } from '../../qa/inputs/globs.ts';
+import { readAuthored, readText } from '../../store/files.ts';
+import { sessionFile } from '../../store/layout.ts';
+import type { Files } from '../render.ts';
 
 export interface Guideline {
   path: string;

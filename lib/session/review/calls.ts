@@ -1,10 +1,10 @@
-import type { Usage } from '../../schemas/review.ts';
-import type { Session } from '../../schemas/session.ts';
-import { totalUsage } from '../loop/rounds/history.ts';
-import { ask, type Result } from '../reviewers/ask.ts';
-import type { ReviewRequest } from '../reviewers/reviewer.ts';
-import type { Files } from './render.ts';
-import type { Turn } from './turn.ts';
+import type { Usage } from '../../../schemas/review.ts';
+import type { Session } from '../../../schemas/session.ts';
+import { totalUsage } from '../../loop/rounds/history.ts';
+import { ask, type Result } from '../../reviewers/ask.ts';
+import type { ReviewRequest } from '../../reviewers/reviewer.ts';
+import type { Files } from '../render.ts';
+import type { Turn } from '../turn.ts';
 
 export type OnProgress = (activity: string) => void;
 

@@ -1,0 +1,100 @@
+import type { Review } from '../../../schemas/review.ts';
+import type { ReviewedBy, ReviewerSettings } from '../../../schemas/reviewer.ts';
+import type { Session } from '../../../schemas/session.ts';
+import type { Repo } from '../../git/repo.ts';
+import { seenAfresh, withConfirmation } from '../../loop/findings/confirmation.ts';
+import type { Calls, RateLimit } from './calls.ts';
+import { type Evidence, reviewPrompt } from './prompt.ts';
+
+/** A first answer, and one more if that cannot be used. */
+const CALLS_PER_REVIEWER = 2;
+
+/** What a review is of, and how it is had. */
+export interface Hearing {
+  repo: Repo;
+  session: Session;
+  evidence: Evidence;
+  calls: Calls;
+  /** What has changed since the round was handed in, if anything has. */
+  changeSince(): Promise<string | null>;
+}
+
+export interface Answer {
+  kind: 'review';
+  review: Review;
+  reviewers: ReviewedBy[];
+  /** Why the first reviewer gave none, where the fallback answered. */
+  fellBack?: string;
+}
+
+export interface NoAnswer {
+  kind: 'outage' | 'rate-limit' | 'invalid-answer' | 'could-not-review' | 'content-changed';
+  cause: string;
+  rateLimit?: Pick<RateLimit, 'retryAfter'>;
+}
+
+async function hear(
+  hearing: Hearing,
+  reviewer: ReviewerSettings,
+  role: ReviewedBy['role'],
+): Promise<Answer | NoAnswer> {
+  const { repo, evidence, calls } = hearing;
+  const session = { ...hearing.session, reviewer: { ...reviewer, confirm: hearing.session.reviewer.confirm } };
+  const { prompt, files } = await reviewPrompt(repo, session, evidence, role);
+  let complaint = '';
+  for (let call = 1; ; call += 1) {
+    const request = { repo, session, scenarios: evidence.scenarios, prompt: prompt + complaint };
+    const result = await calls.make(request, call === 1 ? files : {});
+    const change = await hearing.changeSince();
+    if (change) return { kind: 'content-changed', cause: `While the reviewer ran, ${change}.` };
+    if (result.kind === 'review') {
+      const reviewers = [{ role, name: reviewer.name, model: reviewer.model ?? null }];
+      return { kind: 'review', review: result.review, reviewers };
+    }
+    if (result.kind !== 'invalid-answer' || call === CALLS_PER_REVIEWER) return result;
+    complaint = `\n## Your last answer could not be used\n\n${result.cause}\n\nAnswer again, in full.\n`;
+  }
+}
+
+/** The limit that lifts first, of those that are known. */
+function soonest(...failures: NoAnswer[]): NoAnswer['rateLimit'] {
+  const limits = failures.flatMap(({ rateLimit }) => rateLimit ?? []);
+  return limits.sort((one, other) => (one.retryAfter ?? 0) - (other.retryAfter ?? 0))[0];
+}
+
+async function firstOrFallback(hearing: Hearing): Promise<Answer | NoAnswer> {
+  const { reviewer } = hearing.session;
+  const first = await hear(hearing, reviewer, 'first');
+  if (first.kind === 'review' || first.kind === 'content-changed' || !reviewer.fallback) return first;
+  const second = await hear(hearing, reviewer.fallback, 'fallback');
+  if (second.kind === 'review') return { ...second, fellBack: first.cause };
+  if (second.kind === 'content-changed') return second;
+  const cause = `${first.cause}\n\nThe fallback gave no review either. ${second.cause}`;
+  return { kind: first.kind, cause, rateLimit: soonest(first, second) };
+}
+
+/** Tries again for as long as a rate limit is all that stands in the way, and the supervisor will wait. */
+async function patiently({ calls }: Hearing, attempt: () => Promise<Answer | NoAnswer>): Promise<Answer | NoAnswer> {
+  for (;;) {
+    const result = await attempt();
+    if (result.kind === 'review' || !result.rateLimit) return result;
+    const again = await calls.waitOut({ cause: result.cause, ...result.rateLimit });
+    if (again === null) return result;
+    if (!again) return { kind: 'rate-limit', cause: result.cause };
+  }
+}
+
+/** A review that can be used, or the reason why there is none. One that `accepts` the work goes on to be confirmed. */
+export async function obtainReview(hearing: Hearing, accepts: (review: Review) => boolean): Promise<Answer | NoAnswer> {
+  const { session } = hearing;
+  const { confirm } = session.reviewer;
+  const first = await patiently(hearing, () => firstOrFallback(hearing));
+  if (first.kind !== 'review' || !confirm || !accepts(first.review)) return first;
+
+  const evidence = { ...hearing.evidence, contract: '', summary: '' };
+  const fresh = { ...hearing, evidence, session: seenAfresh(session, first.review) };
+  const second = await patiently(hearing, () => hear(fresh, confirm, 'confirm'));
+  if (second.kind !== 'review') return { ...second, cause: `The work is not confirmed. ${second.cause}` };
+  const review = withConfirmation(first.review, second.review, session);
+  return { ...first, review, reviewers: [...first.reviewers, ...second.reviewers] };
+}
