@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Session } from '../../schemas/session.ts';
+import type { Repo } from '../git/repo.ts';
+import type { Problem } from '../loop/problem.ts';
+import { openingFiles } from '../session/opening.ts';
+import { rendererFor } from '../session/render.ts';
+import { readBytes } from '../store/files.ts';
+import { promptFile, roundFile, snapshotFile } from '../store/layout.ts';
+import { transcriptFile } from './files.ts';
+
+/** Older rounds are a line each, up to a point, and the latest have their summary quoted. */
+const ROUNDS_LISTED = 20;
+const SUMMARIES_QUOTED = 2;
+const LONGEST_SUMMARY = 4000;
+/** A longer plan is left to be read from disk. */
+const LONGEST_PLAN = 60_000;
+
+function earlierRounds(root: string, session: Session): object[] {
+  return session.rounds.slice(-ROUNDS_LISTED).map((record, at, listed) => {
+    const file = roundFile({ id: session.id, round: record.round }, 'summary');
+    const text = at < listed.length - SUMMARIES_QUOTED ? '' : (readBytes(root, file)?.toString() ?? '');
+    const summary = text.replace(/<!--[\s\S]*?-->\s*/g, '').trim();
+    return {
+      ...record,
+      fixed: Object.keys(record.rulings).filter((id) => record.rulings[id] === 'fixed'),
+      summary: summary.length > LONGEST_SUMMARY ? `${summary.slice(0, LONGEST_SUMMARY)}…` : summary,
+    };
+  });
+}
+
+/** All that a fresh agent needs: the plan, what went before, the round's own prompt, and what is wrong so far. */
+export function runPrompt(repo: Repo, session: Session, problems: Problem[]): string {
+  const render = rendererFor(repo, session);
+  const { prompt } = openingFiles(repo, session, (template, data) => render(template, { ...data, driven: true }));
+  const plan = readBytes(repo.root, snapshotFile(session, session.plan.path))?.toString() ?? '';
+  const isBegun = session.bounces.in_a_row > 0 || existsSync(join(repo.root, transcriptFile(session)));
+  return render('run-prompt.md', {
+    plan_text: plan.length > LONGEST_PLAN ? '' : plan.trim(),
+    earlier: earlierRounds(repo.root, session),
+    round_prompt: String(prompt[promptFile(session)]).trim(),
+    begun: isBegun,
+    problems: isBegun ? problems : [],
+  });
+}

@@ -1,0 +1,63 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { rateLimitPause } from '../loop/run/setbacks.ts';
+import { Overtaken } from '../session/turn.ts';
+import { ifPresent } from '../store/files.ts';
+import { readSession, stateFile } from '../store/state.ts';
+import type { Job } from './job.ts';
+
+const POLL_MS = 250;
+/** Timers stand still while a laptop sleeps, so a long wait looks at the clock this often. */
+const NAP_MS = 10_000;
+
+/** Runs long work with a controller that aborts when the run ends, or the operator pauses or cancels the session. */
+export async function whileActive<Value>(
+  { repo, meter }: Job,
+  id: string,
+  work: (controller: AbortController) => Promise<Value>,
+): Promise<Value> {
+  meter.signal.throwIfAborted();
+  const controller = new AbortController();
+  const endWithRun = (): void => controller.abort(meter.signal.reason);
+  let seen: number | null | undefined;
+  const poll = setInterval(() => {
+    try {
+      const changedAt = ifPresent(() => statSync(join(repo.root, stateFile(id))).mtimeMs);
+      if (changedAt !== seen && readSession(repo.root, id).status !== 'active') throw new Overtaken();
+      seen = changedAt;
+    } catch (error) {
+      controller.abort(error);
+    }
+  }, POLL_MS);
+  meter.signal.addEventListener('abort', endWithRun);
+  try {
+    return await work(controller);
+  } finally {
+    clearInterval(poll);
+    meter.signal.removeEventListener('abort', endWithRun);
+  }
+}
+
+/** Shows what is waited for and until when. Rejects with the signal's reason. */
+export async function wait({ emit }: Job, message: string, seconds: number, signal: AbortSignal): Promise<void> {
+  const until = Date.now() + seconds * 1000;
+  emit({ event: 'wait', message, until: new Date(until).toISOString() });
+  while (Date.now() < until) {
+    await sleep(Math.min(until - Date.now(), NAP_MS), null, { signal }).catch(() => signal.throwIfAborted());
+  }
+}
+
+export type WaitOut = (limit: { cause: string; retryAfter?: number | null }, signal: AbortSignal) => Promise<boolean>;
+
+/** Waits out rate limits, for `--max-wait` in all. It gives false, at once, for one that outlasts that. */
+export function patience(job: Job): WaitOut {
+  let [waits, left] = [0, job.meter.limits.waitSeconds];
+  return async ({ cause, retryAfter }, signal) => {
+    const seconds = rateLimitPause(retryAfter ?? null, waits, left);
+    if (seconds === null) return false;
+    [waits, left] = [waits + 1, left - seconds];
+    await wait(job, cause, seconds, signal);
+    return true;
+  };
+}

@@ -1,0 +1,152 @@
+import { relative } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Usage } from '../../../schemas/review.ts';
+import type { Session } from '../../../schemas/session.ts';
+import type { RunEvent } from '../../loop/run/events.ts';
+import { oneLine, printable } from '../../loop/text/printable.ts';
+import { quotePath } from '../../loop/text/shell-words.ts';
+import { counted, listed } from '../../loop/text/wording.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { dollars, duration, secondsBetween, tokens } from '../figures.ts';
+import { formatProblems } from './problems.ts';
+import { describeEnding } from './step.ts';
+
+const ACTIVITY_LENGTH = 200;
+/** An agent's remarks are shown as they come up to this many, and after that one a second. */
+const BURST = 30;
+
+type Ending = Extract<RunEvent, { event: 'end' }>;
+
+export function stageOf({ phase, round }: Session): string {
+  return phase === 'finalize' ? 'Finalize' : `Round ${round}`;
+}
+
+/** An agent's words may be of any length, and hold anything. */
+export function asActivity(text: string): string {
+  return oneLine(stripVTControlCharacters(text.slice(0, ACTIVITY_LENGTH * 5)), ACTIVITY_LENGTH);
+}
+
+/** Says of each event whether a log has room for it. The transcript has the rest. */
+export function throttle(): (event: RunEvent) => boolean {
+  let [room, countedAt] = [BURST, Date.now()];
+  return ({ event }) => {
+    if (event !== 'activity') return true;
+    const now = Date.now();
+    [room, countedAt] = [Math.min(BURST, room + (now - countedAt) / 1000), now];
+    if (room < 1) return false;
+    room -= 1;
+    return true;
+  };
+}
+
+export function describeSpend(spent: Usage): string {
+  return spent.cost_usd === null ? tokens(spent) : `${tokens(spent)}, ${dollars(spent.cost_usd)}`;
+}
+
+export function clockTime(time: Date): string {
+  return time.toTimeString().slice(0, 'HH:MM:SS'.length);
+}
+
+export function describeWait(until: string): string {
+  return `Waiting until ${clockTime(new Date(until))} (${duration(secondsBetween(new Date().toISOString(), until))})`;
+}
+
+function describeRound({ rounds, findings }: Session): string {
+  const record = rounds.at(-1);
+  if (!record) return '';
+  const statuses = Object.values(record.criteria);
+  const fixed = Object.keys(record.rulings).filter((id) => record.rulings[id] === 'fixed');
+  const met = `${statuses.filter((status) => status === 'met').length} of ${statuses.length} criteria met`;
+  const facts = [record.reviewed ? met : 'not reviewed', ...(fixed.length > 0 ? [`fixed ${listed(fixed)}`] : [])];
+  const raised = findings.filter(({ id }) => record.opened.includes(id));
+  return [
+    `Round ${record.round} was ${record.outcome}: ${facts.join(', ')}.`,
+    ...raised.map(({ id, severity, title }) => `  ${id} (${severity}): ${oneLine(title, ACTIVITY_LENGTH)}`),
+  ].join('\n');
+}
+
+/** The commands and paths of an ending are from its own work tree's root. */
+function describeEnd({ session, root, earlier }: Ending, cwd: string): string {
+  const isAccepted = session.exit?.reason === 'complete';
+  const waitsForOperator = session.status === 'halted' && session.exit?.reason === 'impasse';
+  return [
+    ...(earlier && isAccepted ? ['Nothing to do: this was accepted earlier.'] : []),
+    ...(root === cwd ? [] : [`cd ${quotePath(relative(cwd, root))}`]),
+    describeEnding(root, session),
+    ...(waitsForOperator ? [`No round can change this. After the way on, go on with: ${cliCommand(root)} run`] : []),
+  ].join('\n');
+}
+
+/** Someone else's words follow the first line, and are set off so that they cannot pass for ours. */
+function quoting(message: string): string {
+  return message.replaceAll('\n', '\n  | ');
+}
+
+function describe(event: RunEvent, cwd: string): string {
+  switch (event.event) {
+    case 'plans':
+    case 'usage':
+      return '';
+    case 'note':
+    case 'checking':
+    case 'unfinished':
+      return event.message;
+    case 'session':
+      return event.resumed ? `Going on with session ${event.session.id}, on the terms that it began with.` : '';
+    case 'agent':
+      return `${stageOf(event.session)}: ${event.agent} is at work.`;
+    case 'activity':
+      return asActivity(event.text).replace(/^(?=.)/, '  | ');
+    case 'setback':
+      return quoting(event.message);
+    case 'wait':
+      return `${describeWait(event.until)}, with no round spent. ${quoting(event.message)}`;
+    case 'bounce':
+      return `Sent back, with ${counted(event.problems.length, 'problem')}:\n${formatProblems(event.problems)}`;
+    case 'round':
+      return describeRound(event.session);
+    case 'end':
+      return describeEnd(event, cwd);
+    case 'error':
+      return formatProblems(event.problems);
+  }
+}
+
+/** Turns a run's events into the lines of its log, and keeps the totals for the last. */
+export class RunLog {
+  readonly #cwd: string;
+  readonly #endings = new Map<string, string>();
+  #spent: Usage | null = null;
+
+  constructor(cwd: string) {
+    this.#cwd = cwd;
+  }
+
+  get hasSeveralPlans(): boolean {
+    return this.#endings.size > 1;
+  }
+
+  /** Time and spend so far. */
+  get totals(): string {
+    const time = duration(Math.round(process.uptime()));
+    return this.#spent ? `${time}, ${describeSpend(this.#spent)}` : time;
+  }
+
+  /** Only an entry's first line has the time and the plan, so that commands under it can be pasted. Empty for none. */
+  entry(plan: string | null, event: RunEvent): string {
+    if (event.event === 'plans') for (const name of event.plans) this.#endings.set(name, 'not finished');
+    if (event.event === 'usage') this.#spent = event.spent;
+    if (plan && event.event === 'error') this.#endings.set(plan, 'failed');
+    if (plan && event.event === 'end')
+      this.#endings.set(plan, `${event.session.exit?.reason}, on ${event.session.branch}`);
+    const text = describe(event, this.#cwd);
+    const label = plan && this.hasSeveralPlans ? `[${oneLine(plan)}] ` : '';
+    return text && `${clockTime(new Date())} ${label}${printable(stripVTControlCharacters(text))}\n`;
+  }
+
+  closing(): string {
+    if (this.#endings.size === 0) return '';
+    const endings = [...this.#endings].map(([plan, ending]) => `${oneLine(`${plan}: ${ending}`)}\n`);
+    return `\n${this.hasSeveralPlans ? endings.join('') : ''}This run: ${this.totals}.\n`;
+  }
+}

@@ -1,0 +1,42 @@
+import type { RunEvent, RunView } from '../../loop/run/events.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { statusOf } from '../json/status.ts';
+import { asActivity, throttle } from './run-log.ts';
+import { describeEnding } from './step.ts';
+
+function fieldsOf(event: RunEvent): object {
+  switch (event.event) {
+    case 'session': {
+      const { session, root, resumed } = event;
+      return { session: session.id, branch: session.branch, work_tree: root, resumed };
+    }
+    case 'agent': {
+      const { id, round, phase } = event.session;
+      return { ...event, session: id, round, phase };
+    }
+    case 'activity':
+      return { text: asActivity(event.text) };
+    case 'round':
+      return { session: event.session.id, ...event.session.rounds.at(-1) };
+    case 'end': {
+      const { session, root } = event;
+      const { reason, trigger } = session.exit ?? {};
+      const [message, status] = [describeEnding(root, session), statusOf(session, cliCommand(root))];
+      return { session: session.id, work_tree: root, reason, trigger, message, status };
+    }
+    default:
+      return event;
+  }
+}
+
+/** A run as JSON, one event to a line. */
+export function streamView(out: NodeJS.WritableStream): RunView {
+  const hasRoomFor = throttle();
+  return {
+    show(plan, event) {
+      if (!hasRoomFor(event)) return;
+      out.write(`${JSON.stringify({ event: event.event, at: new Date().toISOString(), plan, ...fieldsOf(event) })}\n`);
+    },
+    close() {},
+  };
+}
