@@ -84,7 +84,7 @@ function watchdog({ title }: Implementer, follower: Follower, silenceSeconds: nu
   const total = { bytes: 0, lines: 0 };
   const silent = `${title} was silent for ${asDuration(silenceSeconds)} (run.max_silence), and was ended.`;
   const silence = setTimeout(
-    () => cut(new Cut(follower.isStuck ? null : { kind: 'silence', cause: silent })),
+    () => cut(new Cut(follower.report.failure ? null : { kind: 'silence', cause: silent })),
     Math.min(silenceSeconds * 1000, LONGEST_TIMER_MS),
   );
   const poll = setInterval(() => follower.isStuck && cut(new Cut(null)), STUCK_POLL_MS);

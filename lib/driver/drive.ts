@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Usage } from '../../schemas/review.ts';
 import type { Session } from '../../schemas/session.ts';
 import { ensureGates } from '../gates/install.ts';
 import type { Problem } from '../loop/problem.ts';
@@ -74,15 +73,14 @@ async function stop(job: Job): Promise<Step> {
   const { repo, meter, emit } = job;
   await keepGates(job);
   meter.signal.throwIfAborted();
-  const options = {
-    onProgress: (message: string) => emit({ event: 'checking', message }),
+  return advance(repo, {
+    onProgress: (message) => emit({ event: 'checking', message }),
     supervisor: {
       signal: meter.signal,
-      onUsage: (usage: Usage) => emit({ event: 'usage', spent: meter.add(usage) }),
+      onUsage: (usage) => emit({ event: 'usage', spent: meter.add(usage) }),
       waitOut: patience(job),
     },
-  };
-  return advance(repo, options);
+  });
 }
 
 async function rounds(job: Job, id: string, implementer: Implementer | null): Promise<Session> {

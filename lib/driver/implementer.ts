@@ -14,9 +14,10 @@ import { implementerFile } from './files.ts';
 
 /** Follows one call. */
 export interface Follower {
+  report: Report;
   hear(line: string): Report;
   /** Whether the agent is sleeping on a failure, when `run` would do better to take over. */
-  isStuck?: boolean;
+  isStuck: boolean;
   finish(exit: Exit): Report;
 }
 
@@ -35,6 +36,8 @@ export interface Implementer {
 function followCommand(): Follower {
   const report: Report = { activity: '', answer: '', usage: undefined, failure: null };
   return {
+    report,
+    isStuck: false,
     hear: (line) => Object.assign(report, { activity: line.trim() || report.activity }),
     finish(exit) {
       const failure = rateLimitOfCommand(exit) ?? { kind: 'error' as const, message: exit.stderr };

@@ -67,9 +67,11 @@ async function assertOwnBranch(repo: Repo, plan: GivenPlan, branch: string): Pro
 function carriedFor({ root }: Repo, plan: GivenPlan, locks: string[]): string[] {
   const own = typeof plan === 'string' ? [plan, sidecarOf(plan)] : [];
   // The guard is among an agent's hooks, whose settings are often untracked.
-  const hooks = Object.values(AGENTS).flatMap(({ host }) => [host?.settingsFile ?? [], host?.localSettingsFile ?? []]);
+  const hooks = Object.values(AGENTS)
+    .flatMap(({ host }) => host?.hooks ?? [])
+    .flatMap((own) => ('localFile' in own && own.localFile ? [own.file, own.localFile] : own.file));
   const { guidelines } = readConfig(root).review;
-  return [...own, ...locks, CONFIG_FILE, TEMPLATES_DIR, LESSONS_FILE, ...guidelines, ...hooks.flat()];
+  return [...own, ...locks, CONFIG_FILE, TEMPLATES_DIR, LESSONS_FILE, ...guidelines, ...hooks];
 }
 
 /** A new tree starts from HEAD, so it would go without an edit to the plan or the config. */
