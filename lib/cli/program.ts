@@ -9,6 +9,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   uninstall: () => import('./commands/uninstall.ts'),
   criteria: () => import('./commands/criteria.ts'),
   start: () => import('./commands/start.ts'),
+  run: () => import('./commands/run.ts'),
   next: () => import('./commands/next.ts'),
   status: () => import('./commands/status.ts'),
   log: () => import('./commands/log.ts'),

@@ -12,7 +12,7 @@ import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { start } from '../session/start.ts';
 import { insideRepository } from '../store/files.ts';
-import { givenPlan } from '../store/plan.ts';
+import { givenPlan, type OutsidePlan } from '../store/plan.ts';
 import { type ReviewerFlags, reviewerChoice, someText, wholeNumber, withReviewerFlags } from './options.ts';
 import { type Printing, warn } from './output.ts';
 
@@ -72,12 +72,17 @@ export interface Opened {
 }
 
 /** Opens a session as the flags say. `plan` and the flags' paths are from `cwd`. */
-export async function openSession(repo: Repo, cwd: string, plan: string, flags: StartFlags): Promise<Opened> {
+export async function openSession(
+  repo: Repo,
+  cwd: string,
+  plan: string | OutsidePlan,
+  flags: StartFlags,
+): Promise<Opened> {
   const humanize = flags.from && (await (await import('../audit/source.ts')).humanizeSource(repo, cwd, flags.from));
   const session = await start(repo, {
     ...flags,
     from: humanize ? humanize.source : flags.from,
-    plan: await givenPlan(repo.root, cwd, plan),
+    plan: typeof plan === 'string' ? await givenPlan(repo.root, cwd, plan) : plan,
     locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
     reviewer: reviewerChoice(flags),
     owner: callingAgent(),
