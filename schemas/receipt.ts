@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { criterionStatus, readings } from './review.ts';
-import { reviewerName } from './reviewer.ts';
+import { reviewedBy, reviewerName } from './reviewer.ts';
 import { mode, reAcceptance, scenarioRow, scope, waiver } from './session.ts';
 
 /** Each side is `<mode> <object id>`, or null where the file does not exist. */
@@ -19,7 +19,10 @@ export const receipt = z.object({
   plan: z.object({ path: z.string(), sha256: z.string() }),
   mode,
   scope,
+  /** Who accepted the work: the fallback, where it answered. */
   reviewer: z.object({ name: reviewerName, model: z.string().nullable() }),
+  /** The same with its role, and the confirming reviewer. */
+  reviewers: z.array(reviewedBy).optional(),
   criteria: z.array(z.object({ id: z.string(), status: criterionStatus, evidence: z.string() })),
   readings: readings.nullable(),
   waivers: z.array(waiver),

@@ -8,8 +8,8 @@ import { stopMutex } from '../store/session-mutexes.ts';
 import { pointedSessionId, readSession } from '../store/state.ts';
 import { announceHalt } from './ending.ts';
 import { inspect } from './inspect.ts';
-import type { ReviewOptions } from './review.ts';
-import { type Decision, decideByReview } from './review-decision.ts';
+import type { ReviewOptions } from './review/calls.ts';
+import { type Decision, decideByReview } from './review/decide.ts';
 import { withLesson } from './round-files.ts';
 import { Overtaken, Turn } from './turn.ts';
 

@@ -61,7 +61,7 @@ function filesFor(repo: Repo, before: Session, after: Session, receipt: Receipt 
     const unwritten = Object.entries(scaffolds).filter(([file]) => !existsSync(join(repo.root, file)));
     return { ...Object.fromEntries(unwritten), ...prompt };
   }
-  if (!after.exit || after.exit === before.exit) return {};
+  if (!after.exit || (after.exit === before.exit && after.status === before.status)) return {};
   return {
     ...endingFiles(repo, after, after.exit, render),
     ...(receipt && { [receiptFile(after.id)]: withFrontmatter(receipt, render('receipt.md', { receipt })) }),

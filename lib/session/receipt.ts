@@ -4,6 +4,7 @@ import type { Session } from '../../schemas/session.ts';
 import { changesBetween, contentDigest, outline } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { unique } from '../loop/lists.ts';
+import { lastReviewers } from '../loop/rounds/history.ts';
 import { oneLine } from '../loop/text/printable.ts';
 import { short } from '../loop/text/wording.ts';
 
@@ -18,7 +19,9 @@ async function outlineAround(repo: Repo, head: string, paths: string[]): Promise
 }
 
 export async function receiptOf(repo: Repo, session: Session): Promise<Receipt> {
-  const { id, base, head, plan, reviewer } = session;
+  const { id, base, head, plan } = session;
+  const reviewers = lastReviewers(session);
+  const reviewer = reviewers[0] ?? session.reviewer;
   const [content, files] = await Promise.all([contentDigest(repo, head), changesBetween(repo, base, head)]);
   return {
     schema: 1,
@@ -33,6 +36,7 @@ export async function receiptOf(repo: Repo, session: Session): Promise<Receipt> 
     mode: session.mode,
     scope: session.scope,
     reviewer: { name: reviewer.name, model: reviewer.model ?? null },
+    reviewers,
     criteria: Object.entries(session.criteria).map(([criterion, verdict]) => ({ id: criterion, ...verdict })),
     readings: session.last_review?.readings ?? null,
     waivers: session.waivers,

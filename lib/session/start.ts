@@ -29,6 +29,7 @@ import { lineageFiles } from './lineage-files.ts';
 import { openingFiles } from './opening.ts';
 import { entryOf, writeAll } from './publish.ts';
 import { type Files, rendererFor } from './render.ts';
+import { guidelineFiles } from './review/standards.ts';
 import { latestSource, namedSource } from './source.ts';
 import { checkCommitted } from './tree-checks.ts';
 
@@ -157,6 +158,7 @@ async function firstFiles(repo: Repo, session: Session, source: Source | null): 
   const opening = hasImplementer(session.mode) ? openingFiles(repo, session, render) : null;
   return {
     ...Object.fromEntries(snapshots),
+    ...(await guidelineFiles(repo, session)),
     ...(await lineageFiles(repo, session, source, render)),
     ...opening?.scaffolds,
     ...opening?.prompt,
