@@ -122,3 +122,54 @@ test.each([
 ])('the finalize outcome of %j', (text, outcome) =>
   expect(parseFinalizeSummary(text, 'finalize.md').outcome).toBe(outcome),
 );
+
+describe("sections under the writer's own headings", () => {
+  const problems = (text) => codes(checkSummary(read(text), sessionOf()));
+
+  test.each([
+    ['Summary of Changes', 'Testing'],
+    ['What I did', 'Tests run'],
+    ['Changes', 'Test Results'],
+    ['Implementation', 'How I checked it'],
+    ['Summary', 'Evidence'],
+    ['1. What changed', '2. Verified by'],
+  ])('%s and %s', (done, checked) => {
+    expect(problems(`# Round 0 summary\n\n## ${done}\n\nWrote it.\n\n## ${checked}\n\nAll pass.\n`)).toEqual([]);
+  });
+
+  test('a subheading stays in its section', () => {
+    expect(problems('## Changes\n### Tests\nAdded two.\n## Testing\nAll pass.\n')).toEqual([]);
+    expect(problems('## Work Done\nBuilt it.\n### Tests\nAdded two.\n')).toEqual(['section-missing:1']);
+  });
+
+  test('neither the title nor the work that remains is the work done', () => {
+    expect(problems('# Summary\nHello.\n## Remaining work\nAll of it.\n## Testing\nNone.\n')).toEqual([
+      'section-missing:1',
+    ]);
+  });
+
+  test('claims are found under any heading that speaks of findings', () => {
+    expect(checkSummary(read(`${SECTIONS}## Response to the findings\n- F-1: fixed: done\n`), session)).toEqual([]);
+  });
+
+  test.each(['[Describe the work]', '- [First change]\n- [Second change]', '{{work}}', 'TODO', '...'])(
+    '%j is a placeholder',
+    (text) => expect(problems(`## Work Done\n${text}\n## Verification\nRan it.\n`)).toEqual(['unfilled:1']),
+  );
+
+  test.each(['- [x] Wrote it', '[The parser](src/parse.js)', '[core] Wrote it [twice]', 'Removed a TODO.'])(
+    '%j is none',
+    (text) => expect(problems(`## Work Done\n${text}\n## Verification\nRan it.\n`)).toEqual([]),
+  );
+});
+
+test.each([
+  ['FR-001, t4', ['FR-001', 'T004']],
+  ['R4a: see FR-001', ['R4a']],
+  ['1.2 and F-1', ['F-1', '1.2']],
+  ['PLAN', ['PLAN']],
+])("a blocked block names the plan's own ids: %s", (named, ids) => {
+  const own = play(sessionOf({ criteria: ['FR-001', 'T004', 'R4a', '1.2'] }), { findings: [finding(defect(0))] });
+  const { blocked } = read(BODY + PLAIN.replace('F-1, AC-2', named));
+  expect([blockedIds(blocked, own), checkBlocked(blocked, 'summary.md', own)]).toEqual([ids, []]);
+});

@@ -9,7 +9,7 @@ import {
 import { idsIn, leadingId } from '../../loop/plan/criteria.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import { type Block, BOLD_HEADING, isProse, linesOf, parseBlocks } from '../../markdown/blocks.ts';
-import { fieldsOf, type Part, partsOf, saysNothing, wordsOf } from '../../markdown/sections.ts';
+import { fieldsOf, type Part, partsOf, type Spellings, saysNothing, wordsOf } from '../../markdown/sections.ts';
 import { BLOCKED_HEADINGS, findBlockedBlock } from './blocked-block.ts';
 
 const SUMMARY_HEADINGS = {
@@ -20,10 +20,18 @@ const SUMMARY_HEADINGS = {
   ...BLOCKED_HEADINGS,
 };
 
+/** Where a summary has no such section by name, the words that mark another heading as one. The first row that fits wins. */
+const STAND_INS: Record<string, RegExp> = {
+  Findings: /\bfindings?\b/,
+  Verification: /\b(?:test(?:s|ed|ing)?|verif\w+|validat\w+|check(?:s|ed)|evidence|qa)\b/,
+  'Work Done': /\b(?:chang(?:es?|ed)|work|implement(?:ed|ation)|did|done|built|completed|summary|overview)\b/,
+};
+const NOT_YET_DONE = /\b(?:remaining|next|future|not|pending|outstanding|left|to ?do)\b/;
+
 const CONTRACT_HEADINGS = {
-  Objective: ['mainline objective'],
-  Criteria: ['target criteria', 'target acs'],
-  'Done When': ['success criteria'],
+  Objective: ['mainline objective', 'objectives', 'goal', 'goals'],
+  Criteria: ['target criteria', 'target acs', 'acceptance criteria'],
+  'Done When': ['success criteria', 'definition of done', 'exit criteria'],
   'Re-presented': ['represented'],
   'Edited Off-loop': [],
   'Re-verified Locally': ['reverified locally'],
@@ -34,6 +42,26 @@ const DECLARED = { 'prior session': [], 'off-loop commits': [], 'verification sc
 
 function bodyOf(parts: Part[], name: string): Block[] {
   return parts.filter((part) => part.name === name).flatMap(({ body }) => body);
+}
+
+function standsInFor({ text }: Block): string | undefined {
+  const words = wordsOf(text);
+  return NOT_YET_DONE.test(words) ? undefined : Object.keys(STAND_INS).find((name) => STAND_INS[name]?.test(words));
+}
+
+/** The summary's sections, under the scaffold's headings or else under the highest of the writer's own that fit. */
+function summaryParts(blocks: Block[]): Part[] {
+  const named = partsOf(blocks, SUMMARY_HEADINGS);
+  const taken = new Set(named.flatMap(({ heading, body }) => [heading, ...body]));
+  const isTitle = (block: Block): boolean => block.depth === 1 && /\bsummary$/i.test(block.text);
+  const headings = blocks.filter((block) => block.kind === 'heading' && !taken.has(block) && !isTitle(block));
+  const spellings: Spellings = { ...SUMMARY_HEADINGS };
+  for (const name of Object.keys(STAND_INS).filter((wanted) => !named.some((part) => part.name === wanted))) {
+    const fitting = headings.filter((heading) => standsInFor(heading) === name);
+    const highest = Math.min(...new Set(fitting.map(({ depth }) => depth)));
+    spellings[name] = fitting.filter(({ depth }) => depth === highest).map(({ text }) => wordsOf(text));
+  }
+  return partsOf(blocks, spellings);
 }
 
 /** Parts of one name count as one section. */
@@ -94,7 +122,7 @@ function claimsIn(blocks: Block[]): Claim[] {
 
 export function parseSummary(text: string, file: string): Summary {
   const blocks = parseBlocks(text, file);
-  const parts = partsOf(blocks, SUMMARY_HEADINGS);
+  const parts = summaryParts(blocks);
   const sections = sectionsOf(parts);
   const lesson = sections.find(({ name }) => name === 'Lesson')?.text ?? '';
   const asides = new Set([...bodyOf(parts, 'Lesson'), ...bodyOf(parts, 'Blocked By Invariant')]);

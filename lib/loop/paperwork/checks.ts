@@ -14,6 +14,9 @@ export const CONTRACT_SECTIONS = {
   none: [],
 };
 
+/** What a template of the writer's own leaves to be filled in: `[Describe the work]`, `{{checks}}`, `TODO`. */
+const PLACEHOLDER = /^(?:\[[^[\]]*\]|<[^<>]*>|\{[^"]*\}|todo|tbd)?[.…]*$/i;
+
 function checkSections({ file, sections }: Form, required: string[]): Problem[] {
   return required.flatMap((name): Problem[] => {
     const section = sections.find((candidate) => candidate.name === name);
@@ -25,6 +28,10 @@ function checkSections({ file, sections }: Form, required: string[]): Problem[] 
       const message = `"${name}" still has a fill mark.`;
       const fix = 'Replace the whole <!-- fill: … --> mark with what it asks for.';
       return section.marks.map((line) => ({ code: 'unfilled', file, line, message, fix }));
+    }
+    if (section.text !== '' && section.text.split('\n').every((line) => PLACEHOLDER.test(line.trim()))) {
+      const fix = 'Replace it with a sentence of your own, without the brackets.';
+      return [{ code: 'unfilled', file, line: section.line, message: `"${name}" holds only a placeholder.`, fix }];
     }
     if (section.text !== '') return [];
     const fix = 'Write at least a sentence under it.';

@@ -1,0 +1,85 @@
+import { describe, expect, test } from 'vitest';
+import { idsOf } from '../../lib/loop/lists.ts';
+import { waive } from '../../lib/loop/rounds/operator.ts';
+import { endReviewed } from '../../lib/loop/rounds/round.ts';
+import { describeRegressions, regressions } from '../../lib/loop/rounds/scenarios.ts';
+import { reviewByChecks } from '../../lib/reviewers/checks.ts';
+import { finding } from '../support/loop.js';
+import { play, playAll, sessionOf } from '../support/rules.js';
+
+const BOTH = ['AC-1', 'AC-2'];
+const MET = { 'AC-1': 'met', 'AC-2': 'met' };
+const row = (id, result, covers = []) => ({
+  ...{ id, scenario: id.split(':')[0], covers, result },
+  ...{ carried: false, head: 'head', evidence: `Output of ${id}` },
+});
+
+function checked(session, scenarios) {
+  const submission = { head: 'head', content: `content ${session.round}`, recorded: '', summary: null, now: '' };
+  return endReviewed(session, submission, { review: reviewByChecks(session, scenarios), scenarios, usage: null });
+}
+
+test('a scenario that covers no criterion blocks acceptance, and mending one is progress', () => {
+  const session = playAll(sessionOf(), [
+    { criteria: MET, scenarios: [row('lint', 'fail'), row('types', 'fail')] },
+    { scenarios: [row('lint', 'pass'), row('types', 'fail')] },
+  ]);
+  expect([session.status, session.rounds.at(-1).outcome]).toEqual(['active', 'productive']);
+  expect(play(session, { scenarios: [row('lint', 'pass'), row('types', 'pass')] }).exit.reason).toBe('complete');
+});
+
+describe('a waived scenario', () => {
+  test.each([
+    ['beside one that passes', [row('good', 'pass', BOTH), row('flaky', 'fail', BOTH)], 'flaky'],
+    ['that alone covers a criterion', [row('good', 'pass', ['AC-1']), row('flaky', 'fail', ['AC-2'])], 'flaky'],
+    ['that is one row of many', [row('unit:a', 'pass', BOTH), row('unit:b', 'fail', BOTH)], 'unit:b'],
+  ])('holds nothing back: %s', (_, rows, name) => {
+    const waived = waive(checked(sessionOf(), rows), [name], 'It fails upstream too.');
+    expect(waived.findings).toMatchObject([{ id: 'F-1', status: 'waived' }]);
+    const after = checked(waived, rows);
+    expect([after.exit.reason, after.criteria['AC-2'].evidence]).toEqual([
+      'complete',
+      expect.stringContaining(`Waived: ${name}.`),
+    ]);
+  });
+
+  test('frees no other', () => {
+    const rows = [row('broken', 'fail', BOTH), row('flaky', 'fail', BOTH)];
+    expect(checked(waive(checked(sessionOf(), rows), ['flaky'], 'Flaky.'), rows).status).toBe('active');
+  });
+});
+
+describe('a regression', () => {
+  const session = play(sessionOf(), { scenarios: [row('a', 'pass'), row('b', 'pass'), row('c', 'fail')] });
+  const now = [row('a', 'fail'), row('b', 'blocked'), row('c', 'fail'), row('new', 'fail')];
+
+  test('is a failure of what passed at the last review, told once, unless waived', () => {
+    const told = { ...session, bounces: { ...session.bounces, regressed: ['a'] } };
+    const found = [session, told, waive(session, ['a'], 'Flaky.')].map((one) => idsOf(regressions(one, now)));
+    expect(found).toEqual([['a'], [], []]);
+  });
+
+  test('comes with its output, and many are summed up', () => {
+    const problems = describeRegressions([...'abcdefg'].map((id) => row(id, 'fail')));
+    expect([problems.length, problems[0].detail, problems.at(-1).message]).toEqual([
+      6,
+      'Output of a',
+      'Passed at the last review, and now fails: f, g.',
+    ]);
+  });
+});
+
+test("the checks reviewer leaves a model's finding to the confirming reviewer, or else to the operator", () => {
+  const withFinding = (reviewer) => play(sessionOf({ reviewer }), { findings: [finding('Totals ignore tax')] });
+  const confirmed = withFinding({ name: 'checks', confirm: { name: 'codex' } });
+  const ruling = (session, result) => reviewByChecks(session, [row('all', result, BOTH)]).prior[0];
+  expect([
+    ruling(confirmed, 'fail'),
+    ruling(confirmed, 'pass'),
+    ruling(withFinding({ name: 'checks' }), 'pass'),
+  ]).toMatchObject([
+    { status: 'partly-fixed', locus: null },
+    { status: 'fixed' },
+    { status: 'not-fixed', locus: 'requires-external-decision' },
+  ]);
+});
