@@ -8,7 +8,7 @@ import { withFrontmatter } from '../store/frontmatter.ts';
 import { sessionFile } from '../store/layout.ts';
 import type { Render } from '../store/templates.ts';
 import type { Files } from './render.ts';
-import { AMENDMENT_FILE } from './review-prompt.ts';
+import { AMENDMENT_FILE } from './review/prompt.ts';
 
 /** Of each kind. With this many, the lineage fits 40 lines however long the branch is. */
 const COMMITS_LISTED = 6;
