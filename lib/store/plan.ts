@@ -6,7 +6,7 @@ import { CONFIG_FILE, COPIES_DIR, GOAL_FILE, sidecarOf } from '../authored/locat
 import { parseGoal, parsePlan } from '../authored/plan/parse.ts';
 import { withStandards } from '../authored/plan/standards.ts';
 import { sha256 } from '../git/content.ts';
-import { problemsOf, Refusal } from '../loop/problem.ts';
+import { Refusal } from '../loop/problem.ts';
 import { short } from '../loop/text/wording.ts';
 import { readConfig } from './config.ts';
 import { insideRepository, readAuthored, readBytes, readStandardInput, write } from './files.ts';
@@ -69,18 +69,28 @@ export function goalPlan(goal: string): OutsidePlan {
   return { path: GOAL_FILE, origin: GOAL_FILE, text: `${goal.trim()}\n`, sidecar: null };
 }
 
-/** The plan that the user named on the command line: a path, inside the repository or not, or `-`. */
-export async function givenPlan(root: string, cwd: string, typed: string): Promise<GivenPlan> {
-  if (typed === '-') {
-    const text = await readStandardInput(STANDARD_INPUT);
-    return { path: `${COPIES_DIR}/stdin.md`, origin: STANDARD_INPUT, text, sidecar: null };
-  }
+/** The text of a plan that the user named on the command line, by its path or as `-`. */
+export async function planText(cwd: string, typed: string): Promise<Pick<OutsidePlan, 'origin' | 'text'>> {
+  if (typed === '-') return { origin: STANDARD_INPUT, text: await readStandardInput(STANDARD_INPUT) };
+  const origin = resolve(cwd, typed);
+  return { origin, text: textAt(cwd, origin) };
+}
+
+function pathInside(root: string, cwd: string, typed: string): string | null {
   try {
     return insideRepository(root, cwd, typed);
   } catch (error) {
-    problemsOf(error);
-    const origin = resolve(cwd, typed);
-    const path = `${COPIES_DIR}/${short(sha256(origin))}/${basename(origin)}`;
-    return { path, origin, text: textAt(root, origin), sidecar: readAuthored(root, sidecarOf(origin)) };
+    if (error instanceof Refusal) return null;
+    throw error;
   }
+}
+
+/** The plan that the user named on the command line: a path, inside the repository or not, or `-`. */
+export async function givenPlan(root: string, cwd: string, typed: string): Promise<GivenPlan> {
+  if (typed === '-') return { ...(await planText(cwd, typed)), path: `${COPIES_DIR}/stdin.md`, sidecar: null };
+  const inside = pathInside(root, cwd, typed);
+  if (inside !== null) return inside;
+  const { origin, text } = await planText(cwd, typed);
+  const path = `${COPIES_DIR}/${short(sha256(origin))}/${basename(origin)}`;
+  return { path, origin, text, sidecar: readAuthored(root, sidecarOf(origin)) };
 }

@@ -1,5 +1,6 @@
 import type { Criterion, Plan } from '../../../schemas/plan.ts';
 import { oneLine } from '../text/printable.ts';
+import type { CriterionChange } from './changes.ts';
 import { topLevel, WHOLE_PLAN } from './criteria.ts';
 
 const SHOWN_IN_SHORT = 5;
@@ -40,4 +41,13 @@ export function criteriaInShort(plan: Plan): string[] {
   const shown = top.length > SHOWN_IN_SHORT + 1 ? top.slice(0, SHOWN_IN_SHORT) : top;
   const rest = top.length > shown.length ? [`  and ${top.length - shown.length} more, up to ${top.at(-1)?.id}`] : [];
   return [headline(plan), ...rows(shown, SHORT_TEXT), ...rest, ...(plan.warnings ?? []).slice(0, SHOWN_IN_SHORT)];
+}
+
+export function changesInWords(changes: CriterionChange[]): string[] {
+  if (changes.length === 0) return ['No criterion changed.'];
+  return changes.flatMap(({ id, kind, before, after }) => [
+    `${id} was ${kind}:`,
+    ...(before === null ? [] : [`  - ${before}`]),
+    ...(after === null ? [] : [`  + ${after}`]),
+  ]);
 }

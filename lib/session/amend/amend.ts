@@ -1,0 +1,119 @@
+import { join } from 'node:path';
+import type { Plan } from '../../../schemas/plan.ts';
+import type { Mode, Session } from '../../../schemas/session.ts';
+import { sidecarOf } from '../../authored/locations.ts';
+import { git, type Repo, tryGit } from '../../git/repo.ts';
+import { readWorkTree } from '../../git/work-tree.ts';
+import { modeAfterAmendment, motivating } from '../../loop/endings/recovery.ts';
+import { idsOf } from '../../loop/lists.ts';
+import { type CriterionChange, criteriaChanges } from '../../loop/plan/changes.ts';
+import { topLevel } from '../../loop/plan/criteria.ts';
+import { lockOn } from '../../loop/plan/locks.ts';
+import { problemsOf, Refusal } from '../../loop/problem.ts';
+import { asTyped } from '../../loop/text/printable.ts';
+import { quotePath } from '../../loop/text/shell-words.ts';
+import { listed } from '../../loop/text/wording.ts';
+import { clearBoxes } from '../../markdown/boxes.ts';
+import { cliCommand } from '../../process/installation.ts';
+import { readAuthored, readBytes, write } from '../../store/files.ts';
+import { snapshotFile } from '../../store/layout.ts';
+import { exclusively } from '../../store/mutex.ts';
+import { readPlan } from '../../store/plan.ts';
+import { readLatestSession } from '../../store/state.ts';
+import { cancel, noSession } from '../operator.ts';
+import { checkBranch, checkCommitted } from '../tree-checks.ts';
+import { type Draft, editDrafts } from './drafts.ts';
+import { AMEND_MUTEX } from './files.ts';
+import { forgetUndo, recordUndo, undo } from './undo.ts';
+
+export interface Amendment<Opened> {
+  /** The new plan. Without it, the operator is given an editor. */
+  replacement?: Omit<Draft, 'path'>;
+  /** Opens the next session, once the last one is closed and the amendment committed. */
+  restart: (last: Session, mode: Mode) => Promise<Opened>;
+}
+
+/** The open session, or the last one if it ended short of acceptance. The tree must be ready for the next. */
+async function amendable(repo: Repo): Promise<{ session: Session; head: string }> {
+  const session = readLatestSession(repo.root);
+  const tree = await readWorkTree(repo);
+  if (!session || session.exit?.reason === 'complete' || tree.head === null) throw noSession(repo.root);
+  const others = tree.modified.filter((path) => path !== session.plan.path);
+  const problems = [...checkBranch(tree, session), ...checkCommitted(others)];
+  if (problems.length > 0) throw new Refusal(...problems);
+  return { session, head: tree.head };
+}
+
+/** A tick is no amendment, and neither is an editor's way with line endings. */
+function changedAmong({ root }: Repo, session: Session, drafts: Draft[]): Draft[] {
+  const essence = (text: string): string => clearBoxes(asTyped(text)).trim();
+  const locked = (path: string): string => readBytes(root, snapshotFile(session, path))?.toString() ?? '';
+  const changed = drafts.filter(({ path, text }) => essence(text) !== essence(locked(path)));
+  if (changed.length > 0) return changed;
+  throw new Refusal({
+    code: 'plan-unchanged',
+    file: session.plan.path,
+    message: 'The plan is unchanged, so the session is as it was.',
+    fix: 'Run the command again and save a change. An editor in a window must wait for you, as "code --wait" does.',
+  });
+}
+
+function readAmended({ root }: Repo, { plan }: Session, drafts: Draft[]): Plan {
+  const [draft, beside] = [plan.path, sidecarOf(plan.path)].map((path) => drafts.find((one) => one.path === path));
+  if (!draft) return plan;
+  try {
+    return readPlan(root, { ...draft, sidecar: beside?.text ?? readAuthored(root, sidecarOf(plan.path)) });
+  } catch (error) {
+    const again = `The session is as it was, and your text is kept. Mend it, and run: ${cliCommand(root)} amend --file ${quotePath(draft.origin)}`;
+    throw new Refusal(...problemsOf(error).map((problem) => ({ ...problem, fix: `${problem.fix} ${again}` })));
+  }
+}
+
+/** An ordinary commit, so the repository's own hooks and signing apply. */
+async function commit(repo: Repo, session: Session, paths: string[]): Promise<void> {
+  const pathspec = ['--', ...paths.map((path) => `:(literal)${path}`)];
+  if (paths.length === 0 || (await git(repo, ['diff', '--name-only', 'HEAD', ...pathspec])) === '') return;
+  const findings = idsOf(motivating(session));
+  const subject = paths.includes(session.plan.path) ? 'the plan' : listed(paths, 2);
+  const message = `Amend ${subject}${findings.length > 0 ? ` for ${listed(findings, 5)}` : ''}`;
+  const { code, stdout, stderr } = await tryGit(repo, ['commit', '-q', '-m', message, ...pathspec]);
+  if (code === 0) return;
+  const cli = cliCommand(repo.root);
+  throw new Refusal({
+    code: 'git-failed',
+    file: paths[0],
+    message: 'git would not commit the amendment, so the session is as it was.',
+    detail: `${stdout}${stderr}`,
+    fix: `Mend what git reports and amend again. To write the commit yourself, run "${cli} cancel", commit the amended file, and run: ${cli} amend --file ${quotePath(session.plan.path)}`,
+  });
+}
+
+/** Cancel, amend and restart in one. It either finishes or leaves the session, the plan and the branch as they were. */
+export async function amend<Opened>(
+  repo: Repo,
+  { replacement, restart }: Amendment<Opened>,
+): Promise<{ opened: Opened; changes: CriterionChange[] }> {
+  const { session: edited } = await amendable(repo);
+  const drafts = replacement ? [{ ...replacement, path: edited.plan.path }] : await editDrafts(repo, edited);
+  return exclusively(join(repo.root, AMEND_MUTEX), async () => {
+    // The loop may have gone on while the editor was open.
+    const { session, head } = await amendable(repo);
+    const changed = changedAmong(repo, session, drafts);
+    const plan = readAmended(repo, session, changed);
+    const hasNewWork = topLevel(plan.criteria).length > topLevel(session.plan.criteria).length;
+    const paths = changed.map(({ path }) => path);
+    const committed = paths.filter((path) => lockOn(path, session.locks)?.tracked);
+    recordUndo(repo, { session: session.id, head, committed }, paths);
+    try {
+      await cancel(repo);
+      for (const { path, text } of changed) write(repo.root, path, text);
+      await commit(repo, session, committed);
+      const opened = await restart(session, hasNewWork ? 'implementation' : modeAfterAmendment(session));
+      forgetUndo(repo);
+      return { opened, changes: criteriaChanges(session.plan.criteria, plan.criteria) };
+    } catch (error) {
+      await undo(repo);
+      throw error;
+    }
+  });
+}
