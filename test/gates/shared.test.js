@@ -1,0 +1,76 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { printedCommands, project } from '../support/loop.js';
+import { CLI, PROJECT } from '../support/world.js';
+import { gateRuns, REFUSED_PUSH } from './installed.js';
+
+const CONFIG = { '.rlcr/config.yaml': 'push:\n  require: always\n', '.gitignore': 'node_modules\n' };
+
+function share(files) {
+  const world = project({ init: false, branch: 'main', files: { ...CONFIG, ...files } });
+  const { out } = world.cli('init', '--shared');
+  world.sh(`${printedCommands(out).join('\n')}\ngit push -q --no-verify`);
+  return { world, out };
+}
+
+/** A fresh clone, with the two packages linked as npm would, and its `prepare` script run. */
+function colleagueOf(world) {
+  world.sh('git clone -q ../remote.git ../colleague');
+  const colleague = world.at('../colleague');
+  mkdirSync(colleague.path('node_modules/.bin'), { recursive: true });
+  symlinkSync(CLI, colleague.path('node_modules/.bin/rlcr-check'));
+  symlinkSync(`${PROJECT}node_modules/husky/bin.js`, colleague.path('node_modules/.bin/husky'));
+  const { prepare } = JSON.parse(colleague.read('package.json')).scripts;
+  colleague.sh(`PATH=node_modules/.bin:$PATH; ${prepare}; git switch -qc topic`);
+  return colleague;
+}
+
+test("a colleague's fresh clone has the gates, and they run once when it also has its own", () => {
+  const { world, out } = share({
+    'package.json': '{\r\n\t"name": "shop",\r\n\t"scripts": {"prepare": "true"}\r\n}\r\n',
+  });
+  expect(out).toContain('npm install --save-dev');
+  expect(world.git('status', '--porcelain')).toBe('');
+  expect(world.read('package.json')).toMatch(
+    /^\{\r\n\t"name": "shop",.*\t\t"prepare": "true && husky".*"husky": "\^9/s,
+  );
+
+  const colleague = colleagueOf(world);
+  colleague.work();
+  expect(colleague.push()).toMatchObject(REFUSED_PUSH);
+  expect(colleague.sh('HUSKY=0 git push --dry-run origin HEAD').code).toBe(0);
+
+  colleague.start();
+  expect(colleague.sh('HUSKY=0 git push origin HEAD')).toMatchObject(REFUSED_PUSH);
+  expect(gateRuns(colleague, 'pre-commit', 'git commit --allow-empty -m x')).toBe(1);
+  expect(gateRuns(colleague, 'pre-push', 'git push origin HEAD')).toBe(1);
+});
+
+test("a project's own husky keeps its folder, its script, and its hooks' input, and uninstall restores them", () => {
+  const files = {
+    'package.json': '{"scripts": {"prepare": "husky tools/hooks || true"}, "devDependencies": {"rlcr-check": "*"}}',
+    'tools/hooks/pre-push': 'cat > ../refs\nexit 0',
+  };
+  const { world, out } = share(files);
+  expect(out).not.toContain('npm install');
+  expect(world.json('init', '--shared').files).toEqual([]);
+
+  const colleague = colleagueOf(world);
+  colleague.work();
+  expect(colleague.push()).toMatchObject(REFUSED_PUSH);
+  expect(colleague.sh('RLCR_ALLOW_PUSH=why git push origin HEAD').code).toBe(0);
+  expect(colleague.read('../refs')).toMatch(/^HEAD \w+ refs\/heads\/topic 0+\n$/);
+
+  colleague.cli('uninstall');
+  expect(colleague.git('diff', '--stat', 'main~', '--', 'tools', 'package.json')).toBe('');
+});
+
+test.each([
+  ['no package.json', {}, 'no-package-json'],
+  ['a package.json that is not JSON', { 'package.json': '{,}' }, 'package-json-invalid'],
+])('with %s, nothing is written', (_, files, code) => {
+  const world = project({ init: false });
+  world.write(files);
+  expect(world.json('init', '--shared').problems).toMatchObject([{ code }]);
+  expect([world.exists('.husky'), world.exists('.git/rlcr')]).toEqual([false, false]);
+});
