@@ -3,8 +3,7 @@ import { CONFIG_FILE } from '../../authored/locations.ts';
 import { shareGates } from '../../gates/install/husky.ts';
 import { installGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
-import { CODEX_LAUNCH } from '../../hosts/doctor/codex.ts';
-import { HOST_NAMES, HOSTS, type HostName } from '../../hosts/hosts.ts';
+import { firstSteps, HOST_NAMES, type HostName } from '../../hosts/hosts.ts';
 import { applyEdits, type Edits, ignoreLocalSettings, installEdits, localSettingsOf } from '../../hosts/install.ts';
 import { unique } from '../../loop/lists.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
@@ -39,13 +38,8 @@ function commitSteps(hosts: HostName[], files: string[]): string[] {
 
 function nextSteps(root: string, hosts: HostName[]): string[] {
   if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
-  const codex = [
-    'Codex skips hooks in silence until you approve the folder and each hook, and its sandbox cannot commit. Start it with:',
-    `    ${CODEX_LAUNCH}`,
-  ];
   return [
-    ...(hosts.includes('codex') ? codex : []),
-    ...hosts.map((host) => `Next, in a new ${HOSTS[host].title} chat: ${HOSTS[host].startWith}`),
+    ...firstSteps(hosts),
     `To check the set-up: ${cliCommand(root)} doctor`,
   ];
 }
