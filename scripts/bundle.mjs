@@ -14,6 +14,9 @@ const BUNDLED = {
 /** What is loaded into a project's own Node processes, however old that Node is. Each is a file of dist/. */
 const GUESTS = {
   'trace-preload.cjs': 'lib/process/trace-preload.ts',
+  'node-reporter.mjs': 'lib/process/plugins/node-reporter.ts',
+  'vitest-coverage.mjs': 'lib/process/plugins/vitest-coverage.ts',
+  'vitest-reporter.mjs': 'lib/process/plugins/vitest-reporter.ts',
 };
 
 /** CommonJS, because Node starts it sooner and its compiled code can be cached. Each import() still runs lazily. */
@@ -57,7 +60,7 @@ function bundleApi() {
 
 function bundleGuest([name, source]) {
   const format = name.endsWith('.mjs') ? 'esm' : 'cjs';
-  return build({ ...BUNDLED, minify: false, target: 'node14', format, entryPoints: [source], outfile: `dist/${name}` });
+  return build({ ...BUNDLED, target: 'node14', format, entryPoints: [source], outfile: `dist/${name}` });
 }
 
 /** Gives esbuild's account of what went into each file. */

@@ -38,10 +38,7 @@ function commitSteps(hosts: HostName[], files: string[]): string[] {
 
 function nextSteps(root: string, hosts: HostName[]): string[] {
   if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
-  return [
-    ...firstSteps(hosts),
-    `To check the set-up: ${cliCommand(root)} doctor`,
-  ];
+  return [...firstSteps(hosts), `To check the set-up: ${cliCommand(root)} doctor`];
 }
 
 export const command = reporting('init', "Install the git gates, a config, and an agent's hooks; safe to run again")
