@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answer, finding, PLAN } from '../support/loop.js';
-import { driven } from './support.js';
+import { driven, eventsIn } from './support.js';
 
 const FINDING_THEN_FIX = [
   answer({ criteria: { 'AC-2': 'unmet' }, findings: [finding('Discounts are ignored', { criterion: 'AC-2' })] }),
@@ -39,4 +39,36 @@ exit $((call == 3))`);
   expect(repo.agentCalls()).toHaveLength(4);
   repo.work();
   expect(repo.push().out).toContain('push refused');
+});
+
+test('with no plan, it works off the findings of a rejected review', () => {
+  const repo = driven();
+  repo.work();
+  repo.reviewer(answer({ criteria: { 'AC-2': 'unmet' }, findings: [finding('Discounts are ignored')] }));
+  expect(repo.start('--mode', 'attestation').code).toBe(3);
+  repo.reviewer(answer({ prior: { 'F-1': 'fixed' } }));
+  expect(repo.drive('--no-finalize').code).toBe(0);
+  expect(repo.agentPrompt(1)).toMatch(/F-1.*Discounts are ignored/);
+  expect(repo.push().code).toBe(0);
+});
+
+test('what cannot work is refused before a session is opened or an agent is called', () => {
+  const repo = driven({ files: { 'old/Plan.md': PLAN } });
+  const refusal = (args) => {
+    const { code, out } = repo.cli(...args);
+    return `${code} ${out}`;
+  };
+  const reviewer = ['--reviewer-command', 'true'];
+  expect(refusal(['run', 'docs/plan.md', ...reviewer])).toMatch(/^2 No agent is installed/);
+  expect(refusal(['run', 'docs/plan.md', ...reviewer, '--agent', 'gemini'])).toMatch(/^2 .*no gemini on PATH[\s\S]*npm install/);
+  expect(refusal(repo.runArgs())).toMatch(/^2 No session is open[\s\S]*run <plan>/);
+  expect(refusal(repo.runArgs('docs/plan.md', '--max-time', '90'))).toMatch(/^2 .*--max-time.*such as 90s/);
+  expect(refusal(repo.runArgs('docs/plan.md', '--max-cost', '5'))).toMatch(/^2 The agent command reports no dollars/);
+  expect(refusal(repo.runArgs('docs/plan.md', 'missing.md', '--worktree'))).toMatch(/^2 missing\.md: There is no such plan/);
+  expect(eventsIn(repo.drive('docs/plan.md', 'old/Plan.md', '--worktree', '--json').stdout)).toMatchObject([
+    { event: 'error', problems: [{ message: expect.stringMatching(/docs\/plan\.md and old\/Plan\.md have the same name/) }] },
+  ]);
+  expect(repo.agentCalls()).toEqual([]);
+  expect(repo.cli('status').out).toMatch(/no session/i);
+  expect(repo.git('branch', '--list', 'rlcr/*')).toBe('');
 });
