@@ -65,7 +65,9 @@ function story(repo) {
   };
 }
 
-test(`a run that is killed ${KILLS} times at random ends as one that is left alone`, { timeout: 1_800_000 }, async () => {
+test(`a run that is killed ${KILLS} times at random ends as one that is left alone`, {
+  timeout: 1_800_000,
+}, async () => {
   const rounds = Math.min(10, 2 + Math.floor(KILLS / 4));
   const [calm, harried] = [driven(), driven()];
   for (const repo of [calm, harried]) repo.reviews(...reviewsOver(rounds));

@@ -60,13 +60,20 @@ test('what cannot work is refused before a session is opened or an agent is call
   };
   const reviewer = ['--reviewer-command', 'true'];
   expect(refusal(['run', 'docs/plan.md', ...reviewer])).toMatch(/^2 No agent is installed/);
-  expect(refusal(['run', 'docs/plan.md', ...reviewer, '--agent', 'gemini'])).toMatch(/^2 .*no gemini on PATH[\s\S]*npm install/);
+  expect(refusal(['run', 'docs/plan.md', ...reviewer, '--agent', 'gemini'])).toMatch(
+    /^2 .*no gemini on PATH[\s\S]*npm install/,
+  );
   expect(refusal(repo.runArgs())).toMatch(/^2 No session is open[\s\S]*run <plan>/);
   expect(refusal(repo.runArgs('docs/plan.md', '--max-time', '90'))).toMatch(/^2 .*--max-time.*such as 90s/);
   expect(refusal(repo.runArgs('docs/plan.md', '--max-cost', '5'))).toMatch(/^2 The agent command reports no dollars/);
-  expect(refusal(repo.runArgs('docs/plan.md', 'missing.md', '--worktree'))).toMatch(/^2 missing\.md: There is no such plan/);
+  expect(refusal(repo.runArgs('docs/plan.md', 'missing.md', '--worktree'))).toMatch(
+    /^2 missing\.md: There is no such plan/,
+  );
   expect(eventsIn(repo.drive('docs/plan.md', 'old/Plan.md', '--worktree', '--json').stdout)).toMatchObject([
-    { event: 'error', problems: [{ message: expect.stringMatching(/docs\/plan\.md and old\/Plan\.md have the same name/) }] },
+    {
+      event: 'error',
+      problems: [{ message: expect.stringMatching(/docs\/plan\.md and old\/Plan\.md have the same name/) }],
+    },
   ]);
   expect(repo.agentCalls()).toEqual([]);
   expect(repo.cli('status').out).toMatch(/no session/i);

@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { answer } from '../support/loop.js';
 import { driven, eventsIn, isRunning, STRAY } from './support.js';

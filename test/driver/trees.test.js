@@ -7,14 +7,25 @@ const PLANS = { 'plans/first.md': plan('First'), 'plans/stuck.md': plan('Stuck')
 
 test('three plans run two at a time, and an impasse in one holds up no other', () => {
   const repo = driven({ files: PLANS, branch: 'main' });
-  const untracked = { 'plans/Third Plan.md': plan('Third'), '.rlcr/config.yaml': 'run:\n  setup: pwd >> "$RLCR_ORIGIN/../set-up"\n' };
+  const untracked = {
+    'plans/Third Plan.md': plan('Third'),
+    '.rlcr/config.yaml': 'run:\n  setup: pwd >> "$RLCR_ORIGIN/../set-up"\n',
+  };
   repo.write(untracked);
   // The first two wait for each other, which they can only do side by side.
   repo.agent(`name=$(basename "$PWD"); touch "$top/began-$name"
 until [ -e "$top/began-first" ] && [ -e "$top/began-stuck" ]; do sleep 0.05; done
 work "$name.txt"; fill
 [ "$name" = stuck ] && printf '\\n%s' '${blockedBlock('AC-1, AC-2')}' >> "$RLCR_SUMMARY"; true`);
-  const args = ['plans/first.md', 'plans/stuck.md', 'plans/Third Plan.md', '--worktree', '--jobs', '2', '--no-finalize'];
+  const args = [
+    'plans/first.md',
+    'plans/stuck.md',
+    'plans/Third Plan.md',
+    '--worktree',
+    '--jobs',
+    '2',
+    '--no-finalize',
+  ];
   const { code, stdout } = repo.drive(...args, '--json');
   const events = eventsIn(stdout);
   const ends = events.filter(({ event }) => event === 'end');
@@ -42,7 +53,10 @@ work "$name.txt"; fill
 test('a failing setup calls no agent, and is tried again by the same command', () => {
   const repo = driven({ files: { '.rlcr/config.yaml': 'run:\n  worktree: true\n  setup: cat ../../ready\n' } });
   const failed = repo.drive('docs/plan.md', '--no-finalize');
-  expect(failed).toMatchObject({ code: 2, out: expect.stringMatching(/run\.setup failed \(exit 1\)[\s\S]*No such file/) });
+  expect(failed).toMatchObject({
+    code: 2,
+    out: expect.stringMatching(/run\.setup failed \(exit 1\)[\s\S]*No such file/),
+  });
   expect(repo.agentCalls()).toEqual([]);
   repo.write({ '../ready': '' });
   expect(repo.drive('docs/plan.md', '--no-finalize').code).toBe(0);
