@@ -54,12 +54,12 @@ function reviewsOver(rounds) {
 }
 
 function story(repo) {
-  const { id, exit, rounds, findings, budgets } = repo.status();
+  const { id, exit_reason, rounds, findings, budgets } = repo.status();
   return {
     sessions: repo.sh('ls .rlcr/sessions').stdout.replace(id, 'one'),
-    ending: exit.reason,
-    rounds: rounds.map(({ round, outcome, reviewed, opened }) => ({ round, outcome, reviewed, opened })),
-    findings: findings.map(({ id, status }) => [id, status]),
+    exit_reason,
+    rounds: rounds.map(({ round, outcome, reviewed }) => ({ round, outcome, reviewed })),
+    findings: findings.map(({ id, status, opened, closed }) => [id, status, opened, closed]),
     budgets,
     commits: repo.git('log', '--format=%s'),
   };

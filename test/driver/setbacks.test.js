@@ -44,18 +44,19 @@ test('an agent that does nothing, fails or floods is not called for ever, and it
 });
 
 test('a silent agent is ended with its descendants, and work that it had finished is still reviewed', () => {
-  const repo = driven({ files: { '.rlcr/config.yaml': 'run:\n  max_silence: 1s\non_halt: touch ../halted\n' } });
+  const repo = driven({ files: { '.rlcr/config.yaml': 'run:\n  max_silence: 2s\non_halt: touch ../halted\n' } });
   repo.agent(`${STRAY} leave >> "$top/strays"; sleep 60`);
   expect(ending(repo.drive('docs/plan.md', '--no-finalize', '--json'))).toMatchObject({
     code: 3,
     trigger: 'agent-silent',
-    message: expect.stringContaining('silent for 1s'),
+    message: expect.stringContaining('silent for 2s'),
   });
   const strays = repo.read('../strays').trim().split('\n').map(Number);
   expect([...strays, ...repo.agentCalls()].filter(isRunning)).toEqual([]);
   expect(repo.exists('../halted')).toBe(true);
 
-  repo.agent('for beat in 1 2 3 4 5 6; do echo "$beat"; sleep 0.25; done; work >&2; echo; fill; sleep 60');
+  // It outlasts the silence by talking, and hangs once the work is done.
+  repo.agent('(while :; do echo beat; sleep 0.2; done) & sleep 2.2; work; fill; kill $!; sleep 60');
   expect(ending(repo.drive('--json'))).toMatchObject({ code: 0, reason: 'complete' });
 });
 

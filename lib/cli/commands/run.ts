@@ -6,9 +6,9 @@ import { AGENT_NAMES, type AgentName } from '../../agents/table.ts';
 import type { RunRequest } from '../../driver/request.ts';
 import { type Outcome, Run } from '../../driver/run.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
+import { streamView } from '../../report/json/run.ts';
 import { liveView } from '../../report/terminal/run-live.ts';
 import { plainView } from '../../report/terminal/run-plain.ts';
-import { streamView } from '../../report/terminal/run-stream.ts';
 import { insideRepository } from '../../store/files.ts';
 import { type GivenPlan, givenPlan } from '../../store/plan.ts';
 import { example, reviewerChoice, someText, wholeNumber } from '../options.ts';
@@ -76,7 +76,7 @@ async function requestOf({ root }: Repo, cwd: string, typed: string[], flags: Fl
     afresh: flags.from !== undefined || flags.mode !== 'implementation',
     open(repo, plan, from) {
       const inTree = (path: string): string => join(repo.root, path);
-      const given = typeof plan === 'string' ? inTree(plan) : plan.origin;
+      const given = typeof plan === 'string' ? inTree(plan) : plan;
       return openSession(repo, cwd, given, { ...flags, from: flags.from ?? from, lock: locks.map(inTree) });
     },
   };

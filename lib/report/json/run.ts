@@ -1,8 +1,8 @@
 import type { RunEvent, RunView } from '../../loop/run/events.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { statusOf } from '../json/status.ts';
-import { asActivity, throttle } from './run-log.ts';
-import { describeEnding } from './step.ts';
+import { asActivity, throttle } from '../terminal/run-log.ts';
+import { describeEnding } from '../terminal/step.ts';
+import { statusOf } from './status.ts';
 
 function fieldsOf(event: RunEvent): object {
   switch (event.event) {
