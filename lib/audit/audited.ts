@@ -16,6 +16,7 @@ export interface AuditedRound {
   reviewer_failed: boolean;
   /** Whether the review could not be read, so that `blocking` is no count of anything. */
   unread: boolean;
+  read_by_model: boolean;
   /** False for a round of ours that ended with no review. */
   reviewed: boolean;
   /** Null where the review failed or could not be read. */
@@ -61,6 +62,7 @@ export function auditedRound(round: number, blockers: Finding[], facts: Partial<
     out_of_loop: blockers.some(isOutOfLoop),
     reviewer_failed: false,
     unread: false,
+    read_by_model: false,
     reviewed: true,
     outcome: null,
     ...facts,

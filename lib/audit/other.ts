@@ -5,6 +5,7 @@ import { oneLine } from '../loop/text/printable.ts';
 import type { OtherSession, OtherTool, ProseReading, ProseRound } from '../store/other-tool.ts';
 import type { SessionFolder } from '../store/session-folder.ts';
 import { type Audit, type AuditedRound, auditedRound, impasseOf } from './audited.ts';
+import type { ModelReader } from './model-reader.ts';
 import { blankSessionOf, type Replayed, replayRound } from './replay.ts';
 
 export function replayReading(
@@ -25,21 +26,33 @@ export function replayReading(
 }
 
 /** Ends each round of another tool's session by our rules. */
-export function auditOther(folder: SessionFolder, tool: OtherTool, other: OtherSession): Audit {
+export async function auditOther(
+  folder: SessionFolder,
+  tool: OtherTool,
+  other: OtherSession,
+  reader?: ModelReader,
+): Promise<Audit> {
   const { dir, notes } = folder;
   let session = blankSessionOf(folder, other.plan);
   let hasStalled = false;
   const rounds: AuditedRound[] = [];
   for (const prose of other.rounds) {
-    const reading = prose.byPatterns(session.findings);
-    if (reading.kind === 'failed')
-      notes.push(`No review took place in round ${prose.round}. ${oneLine(reading.cause, 200)}`);
+    const { round, verdict, texts } = prose;
+    // A review that accepts leaves no blocker, whatever else it says.
+    const asked =
+      reader && texts && verdict !== 'complete'
+        ? await reader.read(session, { round, texts }, other.conventions)
+        : null;
+    if (asked?.kind === 'unusable')
+      notes.push(`Patterns read round ${round}, since the model gave no usable answer. ${oneLine(asked.cause, 200)}`);
+    const reading = asked && asked.kind !== 'unusable' ? asked : prose.byPatterns(session.findings);
+    if (reading.kind === 'failed') notes.push(`No review took place in round ${round}. ${oneLine(reading.cause, 200)}`);
     const replayed = replayReading(session, prose, reading);
     session = replayed.session;
-    rounds.push(replayed.round);
+    rounds.push({ ...replayed.round, read_by_model: reading === asked });
     if (session.exit?.reason === 'stalled' && !hasStalled) {
       const why = describeExit(session, session.exit);
-      notes.push(`rlcr-check would have halted at round ${prose.round} as stalled. ${why}`);
+      notes.push(`rlcr-check would have halted at round ${round} as stalled. ${why}`);
       hasStalled = true;
     }
   }

@@ -1,14 +1,15 @@
 import type * as z from 'zod';
 import { raisedFinding, review } from '../../schemas/review.ts';
-import { type Finding, outcome, type RoundRecord, type Session } from '../../schemas/session.ts';
+import { outcome, type Session } from '../../schemas/session.ts';
 import { parseSummary } from '../authored/paperwork/parse.ts';
-import { open, stoodAfter } from '../loop/findings/ledger.ts';
+import { open } from '../loop/findings/ledger.ts';
 import { problemsOf } from '../loop/problem.ts';
+import { blockersAfter, wasAccepted } from '../loop/rounds/history.ts';
 import { readBytes } from '../store/files.ts';
 import { parseStored } from '../store/frontmatter.ts';
 import type { SessionFolder } from '../store/session-folder.ts';
 import { parseState } from '../store/state.ts';
-import { type Audit, type AuditedRound, auditedRound, impasseOf, isOutOfLoop } from './audited.ts';
+import { type Audit, type AuditedRound, auditedRound, impasseOf } from './audited.ts';
 import { blankSessionOf, replayRound } from './replay.ts';
 
 const storedReview = review.extend({ outcome });
@@ -17,7 +18,8 @@ const INHERITED = raisedFinding.parse({
   severity: 'major',
   locus: 'in-round-fixable',
 });
-const OTHER_FILE = /^(?:state|finalize-\w+|session-lineage|exit-reason|lineage-stub)\.md$|^locked$/i;
+const OTHER_FILE =
+  /^(?:round-\d+|finalize)-|^(?:state|session-lineage|exit-reason|lineage-stub)\.md$|^(?:locked|implementer\.json)$/i;
 const CORRUPT = { code: 'corrupt', fix: '' };
 
 function readState({ dir, notes }: SessionFolder): Session | null {
@@ -32,31 +34,15 @@ function readState({ dir, notes }: SessionFolder): Session | null {
   return null;
 }
 
-/** The ledger keeps a finding's last locus only. One that `resume` unparked had waited on a decision. */
-function asOf(finding: Finding, { round }: RoundRecord, rounds: RoundRecord[]): Finding {
-  const parked = rounds.filter((record) => record.parked.includes(finding.id)).map((record) => record.round);
-  const since = parked.findLast((when) => when <= round);
-  if (since === undefined) return parked.length > 0 ? { ...finding, locus: 'in-round-fixable' } : finding;
-  const wasResumed = rounds.some(
-    (record) => record.outcome === 'impasse' && record.round >= since && record.round < round,
-  );
-  return isOutOfLoop(finding) || wasResumed ? finding : { ...finding, locus: 'requires-external-decision' };
-}
-
 /** The rules wrote these records as the session ran. */
-function recordedRounds({ rounds, findings, exit, phase }: Session): AuditedRound[] {
-  const isAccepted = exit?.reason === 'complete' || phase === 'finalize';
-  return rounds.map((record) => {
-    const blockers = findings.filter((finding) => stoodAfter(finding, record));
-    const allMet = Object.values(record.criteria).every((status) => status === 'met') && record.scenarios.failing === 0;
-    const accepts =
-      record === rounds.at(-1) ? isAccepted : record.outcome === 'productive' && allMet && blockers.length === 0;
-    return auditedRound(
-      record.round,
-      blockers.map((finding) => asOf(finding, record, rounds)),
-      { verdict: accepts ? 'complete' : 'continue', outcome: record.outcome, reviewed: record.reviewed },
-    );
-  });
+function recordedRounds(session: Session): AuditedRound[] {
+  return session.rounds.map((record) =>
+    auditedRound(record.round, blockersAfter(record, session), {
+      verdict: wasAccepted(record, session) ? 'complete' : 'continue',
+      outcome: record.outcome,
+      reviewed: record.reviewed,
+    }),
+  );
 }
 
 /** A first review that rules on findings shows which ids came from an earlier session. */

@@ -32,7 +32,7 @@ export async function otherSource(
   const tool = folder && otherToolOf(folder);
   if (!tool) return null;
   const other = await tool.read(folder);
-  const { session, audited } = auditOther(folder, tool, other);
+  const { session, audited } = await auditOther(folder, tool, other);
   const [base = null] = other.base ? await existing(repo, [other.base]) : [];
   const plan = readBytes(folder.dir, 'plan.md');
   const impasse = currentImpasse(audited);

@@ -1,9 +1,9 @@
 import type { Outcome } from '../../schemas/session.ts';
-import type { CriterionState, FindingState, ReportRound } from './content/shape.ts';
+import type { CriterionState, ReportRound, ShownFindingState } from './content/shape.ts';
 
 /** A round's outcome or, where it has none, the reason why. */
 export type RoundState = Outcome | 'review-failed' | 'unreadable' | 'unknown';
-export type State = RoundState | FindingState | CriterionState;
+export type State = RoundState | ShownFindingState | CriterionState;
 
 /** Every state has a mark in every view, so that colour is never the only signal. */
 export const MARKS: Record<State, string> = {

@@ -1,6 +1,4 @@
 import type { Usage } from '../../schemas/review.ts';
-import type { Session } from '../../schemas/session.ts';
-import type { Cost } from './content/shape.ts';
 
 export function secondsBetween(from: string, to: string): number {
   return Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
@@ -28,13 +26,7 @@ export function tokens({ input_tokens, output_tokens }: Usage): string {
 }
 
 /** A price that no reviewer gave stays unknown, and is never shown as zero. */
-export function costOf({ rounds, reviewer_calls }: Session): Cost {
-  const usages = rounds.flatMap(({ usage }) => usage ?? []);
-  const total = (key: keyof Usage): number => usages.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
-  const usage = {
-    input_tokens: total('input_tokens'),
-    output_tokens: total('output_tokens'),
-    cost_usd: usages.some(({ cost_usd }) => cost_usd !== null) ? total('cost_usd') : null,
-  };
-  return { reviewer_calls, usage: usages.length > 0 ? usage : null };
+export function spending(usage: Usage | null): string[] {
+  if (!usage) return [];
+  return usage.cost_usd === null ? [tokens(usage)] : [dollars(usage.cost_usd), tokens(usage)];
 }

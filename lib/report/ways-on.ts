@@ -10,13 +10,17 @@ function adviceFor({ resolution, artifacts }: Recovery, { reason }: Exit): strin
   return reason === 'reviewer-unavailable' ? 'Mend the reviewer, then resume' : 'To go on';
 }
 
-/** What the operator can do about a session that stopped short of acceptance. */
+/** What the operator can do about a session that stopped short of acceptance. The usual way comes first. */
 export function waysOn(session: Session, cli: string): WayOn[] {
   const { exit } = session;
   if (!exit || exit.reason === 'complete') return [];
   const recovery = recoveryOf(session, exit, cli);
+  const { resolution, artifacts, commands, waive } = recovery;
+  const isPlanAlone = artifacts.every((path) => path === session.plan.path);
+  const canAmend = resolution === 'cancel-amend-restart' && session.status === 'halted' && isPlanAlone;
   return [
-    { advice: adviceFor(recovery, exit), commands: recovery.commands },
-    { advice: 'Or, to accept the work without it', commands: recovery.waive },
-  ].filter(({ commands }) => commands.length > 0);
+    { advice: adviceFor(recovery, exit), commands: canAmend ? [`${cli} amend`] : commands },
+    { advice: 'Or, to accept the work without it', commands: waive },
+    { advice: 'Or, to amend and restart step by step', commands: canAmend ? commands : [] },
+  ].filter((way) => way.commands.length > 0);
 }

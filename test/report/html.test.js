@@ -1,23 +1,20 @@
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { findOnPath } from '../../lib/process/installation.ts';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { reportOf } from '../../lib/report/content/of-session.ts';
 import { renderHtml } from '../../lib/report/html/render.ts';
-import { scratch } from '../support/loop.js';
-import { grown, HOSTILE, hostile, impasse, withScenarios } from './sessions.js';
-
-const executablePath = process.env.CHROMIUM || findOnPath('chromium') || findOnPath('chromium-browser');
-const MISSING = 'Chromium is not on PATH. Install it, or name it in CHROMIUM.';
-const isSkipped = !executablePath && !process.env.CI;
-if (isSkipped) process.stderr.write(`The HTML report's browser tests are skipped. ${MISSING}\n`);
+import { statusOf } from '../../lib/report/json/status.ts';
+import { folder } from '../support/loop.js';
+import { need } from '../support/programs.js';
+import { grown, HOSTILE, holding, hostile, impasse, longPlan, withScenarios, withSuite } from './sessions.js';
 
 const PHONE = { width: 360, height: 740 };
 
-describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
+describe('the HTML report in Chromium', () => {
   let browser;
-  beforeAll(async () => {
-    if (!executablePath) throw new Error(MISSING);
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  beforeEach(async (context) => {
+    const executablePath = process.env.CHROMIUM || need(context, 'chromium');
+    browser ??= await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
   });
   afterAll(() => browser?.close());
 
@@ -32,17 +29,13 @@ describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
     return { page, requests, complaints };
   }
 
-  function reportOf(repo) {
-    expect(repo.cli('report', '--html', '../report.html').code).toBe(0);
-    return repo.path('../report.html');
+  function fileOf(reports) {
+    const place = folder();
+    place.write({ 'report.html': renderHtml(reports) });
+    return place.path('report.html');
   }
 
-  function fileOf(stories) {
-    const world = scratch();
-    world.write({ 'report.html': renderHtml(stories) });
-    return world.path('report.html');
-  }
-
+  const htmlOf = (session) => fileOf([reportOf(session, { cli: 'rlcr-check' })]);
   const pageWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth);
   const foreignElements = (page) => page.locator('script, img, a:not([href^="#"]), [onerror], body style').count();
   const spansOf = (page, id) =>
@@ -52,36 +45,38 @@ describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
       .evaluateAll((spans) => spans.map(({ title, style }) => `${title} ${style.gridColumn}`));
 
   test('hostile text stays text, even with the content policy off', async () => {
-    const file = reportOf(hostile());
+    const file = htmlOf(hostile());
     const { page, requests } = await open(file, { bypassCSP: true, viewport: PHONE });
     expect(await page.title()).toBe('<b>Cart</b> @team: impasse');
     expect(await foreignElements(page)).toBe(0);
     expect(requests).toEqual([pathToFileURL(file).href]);
     const shown = HOSTILE.replace(/[^\P{Cc}\n]|\u202e/gu, '');
-    // The detail of two findings, and the evidence for two criteria.
-    expect((await page.locator('.item pre').allInnerTexts()).filter((text) => text === shown)).toHaveLength(4);
+    // The detail of two findings, one amendment, and the evidence for two criteria.
+    expect((await page.locator('.item pre').allInnerTexts()).filter((text) => text === shown)).toHaveLength(5);
     expect(await page.locator('.blockers').innerText()).toContain('Parked <script>document.title="owned"</script>');
     expect(await pageWidth(page)).toBe(PHONE.width);
   });
 
-  test('so does hostile text in every other string of a story', async () => {
+  test('so does hostile text in every other string of a report', async () => {
     const text = HOSTILE;
     const life = [{ round: 0, state: 'open' }];
-    const story = {
+    const report = {
       ...{ id: text, title: text, verdict: text, tone: 'bad', sentence: text, detail: text, notes: [text] },
       facts: [{ label: text, value: text }],
       ways_on: [{ advice: text, commands: [text] }],
       rounds: [{ round: 0, outcome: 'stalled', review: 'read', blockers: 1, note: text, head: text }],
       findings: [{ id: text, title: text, life, criterion: text, fix_paths: [text], note: text }],
       criteria: [{ id: text, text, status: 'unmet', life: [] }],
-      scenarios: [{ id: text, covers: [text], result: 'fail', carried: false, head: text, evidence: text }],
+      scenarios: [
+        { id: text, scenario: text, covers: [text], result: 'fail', carried: false, head: text, evidence: text },
+      ],
       waivers: [{ id: text, title: text, reason: text }],
       lineage: {
         ...{ source: text, verdict: text, reason: text, inherited_commits: [text], off_loop_commits: [text] },
         readings: [{ question: text, pass: false, reason: text }],
       },
     };
-    const { page, requests } = await open(fileOf([story, story]), { bypassCSP: true, viewport: PHONE });
+    const { page, requests } = await open(fileOf([report, report]), { bypassCSP: true, viewport: PHONE });
     expect(await page.title()).toBe('2 sessions');
     expect(await page.locator('main > article').count()).toBe(2);
     expect(await foreignElements(page)).toBe(0);
@@ -90,24 +85,27 @@ describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
   });
 
   test('the content policy stops a script that a template lets in', async () => {
-    const repo = impasse();
+    const repo = holding(impasse());
     repo.write({ '.rlcr/templates/report-track.html': '<script>document.title = "ran"</script>' });
-    const { page, complaints } = await open(reportOf(repo));
+    expect(repo.cli('report', '--html', '../report.html').code).toBe(0);
+    const { page, complaints } = await open(repo.path('../report.html'));
     expect(await page.title()).toBe('Cart: impasse');
     expect(complaints[0]).toContain('Content Security Policy');
   });
 
-  test('it shows lives, scenarios and commands, in light and in dark', async () => {
-    const repo = withScenarios(impasse());
-    const { page, complaints } = await open(reportOf(repo));
+  test('it shows each state by round, scenarios and commands, in light and in dark', async () => {
+    const session = withScenarios(impasse());
+    const { page, complaints } = await open(htmlOf(session));
     expect(complaints).toEqual([]);
     expect(await spansOf(page, 'F-1')).toEqual(['open 1 / 2', 'partly fixed 2 / 3', 'fixed 3 / 4']);
     expect(await spansOf(page, 'F-3')).toEqual(['parked 3 / 4']);
     expect(await spansOf(page, 'AC-1')).toEqual(['unmet 1 / 2', 'partial 2 / 3', 'met 3 / 4']);
     expect(await page.innerText('main')).toMatch(/1 live, 1 carried.*live at\saaaaaaaa.*carried from\sbbbbbbbb/s);
 
-    await page.locator('.commands').first().click();
-    expect((await page.evaluate(() => String(getSelection()))).trim()).toBe(repo.status().commands.join('\n'));
+    await page.locator('.commands').last().click();
+    expect((await page.evaluate(() => String(getSelection()))).trim()).toBe(
+      statusOf(session, 'rlcr-check').commands.join('\n'),
+    );
 
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
@@ -116,13 +114,24 @@ describe.skipIf(isSkipped)('the HTML report in Chromium', () => {
   });
 
   test('200 rounds and 1,000 findings are all there, and no wider than a phone', async () => {
-    const { page } = await open(reportOf(grown()), { viewport: PHONE });
+    const { page } = await open(htmlOf(grown()), { viewport: PHONE });
     expect(await page.locator('.round').count()).toBe(200);
     expect(await page.locator('.item.major').count()).toBe(1000);
     expect(await pageWidth(page)).toBe(PHONE.width);
   });
 
-  test('bare stories show their gaps, wasted rounds and unread reviews, and nothing that they lack', async () => {
+  test('200 criteria and a suite of 120 files are all there, and only what falls short is unfolded', async () => {
+    const page = await browser.newPage({ offline: true, viewport: PHONE });
+    await page.goto(pathToFileURL(htmlOf(withSuite(longPlan()))).href);
+    const unmet = ['T007', 'T151', 'T152', 'T153', 'T154', 'T155', 'T156', 'T157'];
+    const scenarios = ['lint', 'unit', 'unit:t118.js', 'unit:t119.js'];
+    expect(await page.locator('.label > b:visible').allInnerTexts()).toEqual([...unmet, 'T090', ...scenarios]);
+    expect(await page.locator('.fold > summary').allInnerTexts()).toEqual(['43 more unmet', '148 met']);
+    expect(await page.locator('.item').count()).toBe(204);
+    expect(await pageWidth(page)).toBe(PHONE.width);
+  });
+
+  test('bare reports show their gaps, wasted rounds and unread reviews, and nothing that they lack', async () => {
     const bare = { id: 'bare', title: 'Bare', verdict: 'no reviews', tone: 'plain', sentence: 'None.' };
     const rounds = [
       { round: 0, outcome: null, review: 'failed', blockers: null },

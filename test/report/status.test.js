@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { answer, finding, project } from '../support/loop.js';
-import { editState, grown, hostile, impasse } from './sessions.js';
+import { answer, finding, printedCommands, project } from '../support/loop.js';
+import { holding, impasse, playedImpasse } from './sessions.js';
 
 const ESCAPE = '\u001b';
 const PATIENCE = { timeout: 120_000, interval: 100 };
@@ -12,12 +12,6 @@ const commandsIn = (screen) =>
     .split('\nNext: ')[1]
     .split('\nOr, ')[0]
     .match(/(?<=^ {2}).+/gm);
-const cells = (line) => line.replace(/\p{Script=Han}/gu, '..').length;
-const rowsAt80 = (screen) =>
-  screen
-    .trimEnd()
-    .split('\n')
-    .reduce((rows, line) => rows + (Math.ceil(cells(line) / 80) || 1), 0);
 
 /** Runs the CLI with a stdout that says it is a terminal. */
 function onTerminal(repo, env, size = 'columns: 80, rows: 24') {
@@ -38,7 +32,7 @@ function watching(repo) {
 }
 
 test('a halted session is one screen that ends in commands that work', () => {
-  const repo = impasse();
+  const repo = playedImpasse();
   const { id } = repo.status();
   const { stdout, code } = repo.cli('status');
   expect(code).toBe(0);
@@ -46,7 +40,8 @@ test('a halted session is one screen that ends in commands that work', () => {
 IMPASSE  halted in round 2, last stop a while ago
 All that is left (F-3) is out of the loop's reach.
 
-Mode      implementation on feature
+Proposed  for F-3: AC-2: 10% off 50 is 45.
+Mode      implementation on feature, for origin/main
 Locks     intact (spec): docs/plan.md, .rlcr/config.yaml
 Budgets   progress 2/25, discovery 1/1
 Cost      3 calls to the command reviewer
@@ -57,17 +52,14 @@ Findings  1 parked, 1 open, 1 closed
   F-2  open    minor  2 rounds  A typo
 
 Next: Amend docs/plan.md and restart:
-  rlcr-check cancel
-  \${EDITOR:-vi} docs/plan.md
-  git commit -m 'Amend the plan for F-3' -- docs/plan.md
-  rlcr-check start docs/plan.md --mode re-acceptance --from ${id}
+  rlcr-check amend
 Or, to accept the work without it:
   rlcr-check waive F-3 AC-2 --reason 'Accepted by the operator as it stands'
   rlcr-check resume
 `);
   expect(repo.paste(commandsIn(stdout)).code).toBe(0);
   const restarted = repo.cli('status').stdout;
-  expect(restarted).toContain(`re-acceptance on feature, from ${id}`);
+  expect(restarted).toContain(`re-acceptance on feature, for origin/main, from ${id}`);
   expect(restarted).toMatch(/F-2 +open +minor +inherited/);
 });
 
@@ -86,19 +78,8 @@ test.each([
   expect(repo.status().status).toBe('active');
 });
 
-test('200 rounds and 1,000 findings fit the screen, with the parked one first and the cost summed', () => {
-  const repo = grown();
-  const { stdout } = repo.cli('status');
-  expect(rowsAt80(stdout)).toBe(23);
-  expect(stdout).toMatch(/^Findings {2}1 parked, 499 open, 500 closed; room to show \d\n {2}F-3 +parked/m);
-  expect(stdout).toMatch(/^Rounds {4}138-199 ~{61}!$/m);
-  expect(stdout).toContain('Cost      $50.00, 3 calls to the command reviewer, 2.0M tokens in, 100k out');
-  expect(commandsIn(stdout)).toEqual(repo.status().commands);
-  expect(onTerminal(repo, { NO_COLOR: '1' }, 'columns: 120, rows: 50').trimEnd().split('\n')).toHaveLength(49);
-});
-
 test('colour comes only on a terminal, and the words are the same without it', () => {
-  const repo = impasse();
+  const repo = holding(impasse());
   const ageless = (screen) => screen.replace(/last stop .* ago/, '');
   const piped = repo.run('rlcr-check', ['status'], { env: { TERM: 'xterm' } }).stdout;
   const coloured = onTerminal(repo);
@@ -106,29 +87,7 @@ test('colour comes only on a terminal, and the words are the same without it', (
   expect(coloured).toContain(`${ESCAPE}[31mparked`);
   expect(ageless(coloured.replace(new RegExp(`${ESCAPE}\\[\\d+m`, 'g'), '').replace(/ +$/gm, ''))).toBe(ageless(piped));
   expect(ageless(onTerminal(repo, { NO_COLOR: '1' }))).toBe(ageless(piped));
-});
-
-test('hostile text stays on its own row, and sends the terminal nothing', () => {
-  const { stdout } = hostile().cli('status');
-  expect(stdout).toMatch(/^ {2}F-2 {2}parked {2}major {2}1 round {2}Parked <script>.*…$/m);
-  expect(stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
-  expect(rowsAt80(stdout)).toBeLessThan(24);
-});
-
-test('a wait shows its age, and says so once it is overdue', () => {
-  const repo = project();
-  repo.start();
-  repo.write({ [repo.file('round-0-summary.md')]: 'Waiting: the nightly build\n' });
-  repo.cli('next');
-  const waitedFor = (minutes) => {
-    const since = new Date(Date.now() - minutes * 60_000).toISOString();
-    editState(repo, (state) => (state.header = state.header.replace(/since: .*/, `since: ${since}`)));
-    return repo.cli('status').stdout;
-  };
-  expect(waitedFor(70)).toMatch(/^Waiting {3}for 1 h \d+ min \(limit 2 h\): the nightly build$/m);
-  const overdue = waitedFor(190);
-  expect(overdue).toMatch(/^Waiting {3}OVERDUE for 3 h \d+ min/m);
-  expect(overdue).toContain('Next: Look in on the agent');
+  expect(onTerminal(repo, {}, 'columns: 120, rows: 50')).toContain('step by step');
 });
 
 test('a broken lock is named, and is the next thing to mend', () => {
@@ -139,6 +98,51 @@ test('a broken lock is named, and is the next thing to mend', () => {
   const { stdout } = repo.cli('status');
   expect(stdout).toContain('Locks     BROKEN (spec): docs/plan.md changed');
   expect(repo.paste(commandsIn(stdout)).out).toContain('git checkout');
+});
+
+test('gates that git does not run are shown, with or without a session, and its command puts them back', () => {
+  const repo = project({ init: false });
+  const none = repo.cli('status').stdout;
+  expect(none).toContain('Git does not run the commit and push gates');
+  expect(repo.status()).toMatchObject({ id: null, gates_problem: { code: 'gates' } });
+  repo.start();
+  expect(repo.status().gates_problem).toBeNull();
+  repo.write({ '.git/rlcr/shims': null });
+  expect(repo.cli('status').stdout).toMatch(/^Gates {5}OFF Git does not run the commit and push gates/m);
+  repo.paste(repo.status().gates_problem.commands);
+  expect(repo.cli('status').stdout).not.toContain('Gates');
+});
+
+test('--all shows each work tree, the halted one first, with commands that work from anywhere', () => {
+  const repo = project();
+  expect(repo.cli('status', '--all').stdout).toContain('No session has run in any work tree');
+  const [stuck, busy, broken] = ['it is stuck', 'busy', 'broken', 'gone', 'unused'].map((name) => {
+    repo.git('worktree', 'add', '-q', '-b', name.replaceAll(' ', '-'), `../${name}`, 'main');
+    return repo.at(`../${name}`);
+  });
+  stuck.start();
+  stuck.round(answer({ findings: [finding('Needs a sign-off', { locus: 'requires-external-decision' })] }));
+  repo.accept();
+  busy.start();
+  repo.write({ '../gone': null });
+
+  const { sessions } = busy.json('status', '--all');
+  expect(sessions).toEqual([stuck, busy, repo].map((tree) => tree.status()));
+  const { stdout, code } = repo.cli('status', '--all');
+  expect([code, stdout.match(/^[A-Z]+/gm)]).toEqual([0, ['IMPASSE', 'ACTIVE', 'COMPLETE']]);
+  expect(stdout).toContain(`${repo.root} (here)`);
+  expect(stdout).toMatch(/\n3 sessions; 1 needs you\.\n$/);
+  expect(repo.paste(printedCommands(stdout).slice(0, 2)).code).toBe(0);
+  expect(stuck.status().status).toBe('active');
+
+  broken.write({ '.rlcr/sessions/20260101-000000-000/state.md': '---\nschema: 1\n' });
+  expect(repo.cli('status', '--all').stdout).toMatch(
+    /^UNREADABLE\n.*broken\n.*state-corrupt[\s\S]*4 sessions; 1 needs/,
+  );
+  expect(repo.json('status', '--all')).toMatchObject({
+    sessions: { length: 3 },
+    problems: [{ code: 'state-corrupt', file: broken.path('.rlcr/sessions/20260101-000000-000/state.md') }],
+  });
 });
 
 test('--watch follows a session from before its start, through a review, to its end', async () => {

@@ -9,7 +9,7 @@ import { type Inspection, inspect } from '../../session/inspect.ts';
 import { checkLocks } from '../../store/locks.ts';
 import type { LiveSession } from '../../store/other-tool.ts';
 import { readOpenSession } from '../../store/state.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { EXIT, type ExitCode, type Printing, reply } from '../output.ts';
 
 const NEXT_STOP: Record<Inspection['action'], [would: string, code: ExitCode]> = {
@@ -41,29 +41,28 @@ async function checkOther(repo: Repo, live: LiveSession, options: Printing): Pro
   });
 }
 
-export const command = reporting(
-  'check',
-  'Check locks, contract and summary, and say what the next stop would do',
-).action(async (options: Printing) => {
-  const repo = await openRepo(process.cwd());
-  const session = readOpenSession(repo.root);
-  const live = session ? null : liveOtherSession(repo.root);
-  if (live) return checkOther(repo, live, options);
-  if (!session) return reply(options, { text: 'No session is open here.', data: { next_stop: null, problems: [] } });
+export const command = reporting('check', 'Check locks, contract and summary, and say what the next stop would do')
+  .addHelpText('after', example('rlcr-check check'))
+  .action(async (options: Printing) => {
+    const repo = await openRepo(process.cwd());
+    const session = readOpenSession(repo.root);
+    const live = session ? null : liveOtherSession(repo.root);
+    if (live) return checkOther(repo, live, options);
+    if (!session) return reply(options, { text: 'No session is open here.', data: { next_stop: null, problems: [] } });
 
-  const status = statusOf(session, cliCommand(repo.root));
-  if (session.status === 'halted') {
-    const problems = await checkLocks(repo, session, { place: 'work tree' });
-    const text = `${describeEnding(repo.root, session)}\n${formatProblems(problems)}`.trimEnd();
-    return reply(options, { text, data: { next_stop: null, problems, ...status }, code: EXIT.operator });
-  }
-  const found = await inspect(repo, session);
-  const [would, code] = NEXT_STOP[found.action];
-  const problems = found.action === 'bounce' ? found.problems : [];
-  const text = `Session ${session.id}, ${session.phase === 'finalize' ? 'finalize' : `round ${session.round}`}: the next stop would ${would}.`;
-  reply(options, {
-    text: `${text}\n${formatProblems(problems)}`.trimEnd(),
-    data: { next_stop: found.action, problems, ...status },
-    code,
+    const status = statusOf(session, cliCommand(repo.root));
+    if (session.status === 'halted') {
+      const problems = await checkLocks(repo, session, { place: 'work tree' });
+      const text = `${describeEnding(repo.root, session)}\n${formatProblems(problems)}`.trimEnd();
+      return reply(options, { text, data: { next_stop: null, problems, ...status }, code: EXIT.operator });
+    }
+    const found = await inspect(repo, session);
+    const [would, code] = NEXT_STOP[found.action];
+    const problems = found.action === 'bounce' ? found.problems : [];
+    const text = `Session ${session.id}, ${session.phase === 'finalize' ? 'finalize' : `round ${session.round}`}: the next stop would ${would}.`;
+    reply(options, {
+      text: `${text}\n${formatProblems(problems)}`.trimEnd(),
+      data: { next_stop: found.action, problems, ...status },
+      code,
+    });
   });
-});

@@ -5,7 +5,7 @@ import { oneLine } from '../../loop/text/printable.ts';
 import { counted } from '../../loop/text/wording.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
 import { readSession, sessionIds } from '../../store/state.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { type Printing, reply, warn } from '../output.ts';
 
 function entryOf(session: Session) {
@@ -17,6 +17,7 @@ function entryOf(session: Session) {
     exit_reason: session.exit?.reason ?? null,
     plan: session.plan.path,
     branch: session.branch,
+    target: session.target,
     rounds: session.rounds.length,
     source_session: inherited?.source_session ?? null,
     inherited_commits: inherited?.inherited_commits.length ?? 0,
@@ -26,15 +27,16 @@ function entryOf(session: Session) {
 }
 
 function describe(entry: ReturnType<typeof entryOf>): string {
-  const place = `${oneLine(entry.plan)} on ${entry.branch ?? 'a detached HEAD'}`;
+  const place = `${oneLine(entry.plan)} on ${entry.branch ?? 'a detached HEAD'}${entry.target ? `, for ${entry.target}` : ''}`;
   const heading = `${entry.id}  ${entry.exit_reason ?? entry.status}  ${entry.mode}, ${counted(entry.rounds, 'round')}, ${place}`;
   if (entry.reason === null) return heading;
   const commits = `${entry.inherited_commits} inherited and ${entry.off_loop_commits} off-loop commits`;
   return `${heading}\n  from ${oneLine(entry.source_session ?? 'no session')}, with ${commits}: ${oneLine(entry.reason, 200)}`;
 }
 
-export const command = reporting('log', 'List the sessions, newest first, and what each went on from').action(
-  async (options: Printing) => {
+export const command = reporting('log', 'List the sessions, newest first, and what each went on from')
+  .addHelpText('after', example('rlcr-check log'))
+  .action(async (options: Printing) => {
     const { root } = await openRepo(process.cwd());
     const problems: Problem[] = [];
     const sessions = sessionIds(root)
@@ -50,5 +52,4 @@ export const command = reporting('log', 'List the sessions, newest first, and wh
     if (problems.length > 0 && !options.json) warn(formatProblems(problems));
     const text = sessions.map(describe).join('\n') || 'No session has run here.';
     reply(options, { text, data: { sessions, problems } });
-  },
-);
+  });

@@ -11,7 +11,7 @@ import { renderHtml } from '../../report/html/render.ts';
 import { renderMarkdown } from '../../report/markdown/render.ts';
 import { TEMPLATES_DIR } from '../../store/layout.ts';
 import { readLatestSession, readSession, sessionIds } from '../../store/state.ts';
-import { reporting, someText } from '../options.ts';
+import { example, reporting, someText } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 
 function chosenSession(root: string, named?: string): Session {
@@ -42,6 +42,7 @@ function successorOf(root: string, { id }: Session): string | undefined {
 export const command = reporting('report', 'Tell what happened in a session, as markdown for a pull request')
   .argument('[session]', "a session's id or folder; the open session by default, or else the last one")
   .option('--html <file>', 'write one self-contained HTML file instead', someText)
+  .addHelpText('after', example('rlcr-check report > pull-request.md', 'rlcr-check report --html report.html'))
   .action(async (named: string | undefined, options: Printing & { html?: string }) => {
     const { root } = await openRepo(process.cwd());
     const session = chosenSession(root, named);

@@ -1,17 +1,17 @@
 import { Option } from 'commander';
-import type { Session } from '../../../schemas/session.ts';
+import { readGateState } from '../../gates/install.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
 import { cliCommand } from '../../process/installation.ts';
-import { statusOf } from '../../report/json/status.ts';
+import { allTreesStatus, readStatus } from '../../report/json/work-trees.ts';
+import { readMoment } from '../../report/moment.ts';
+import { formatAllTrees } from '../../report/terminal/all-trees.ts';
 import { painted, unpainted } from '../../report/terminal/colour.ts';
-import type { Moment } from '../../report/terminal/next-action.ts';
+import { formatProblems } from '../../report/terminal/problems.ts';
 import type { Screen } from '../../report/terminal/screen.ts';
 import { formatStatus } from '../../report/terminal/status.ts';
-import { breachesIn } from '../../store/locks.ts';
-import { heldSince } from '../../store/mutex.ts';
-import { stopMutex } from '../../store/session-mutexes.ts';
+import { readAllTrees } from '../../report/work-trees.ts';
 import { readLatestSession } from '../../store/state.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 import { watch } from '../watch.ts';
 
@@ -21,27 +21,36 @@ function screenOf(stream: NodeJS.WriteStream): Screen {
   return { columns: stream.columns || 80, rows: (stream.rows || 24) - 1, paint };
 }
 
-async function momentOf(repo: Repo, { status, locks }: Session): Promise<Moment> {
-  const stoppedAt = heldSince(stopMutex(repo));
-  return {
-    now: new Date().toISOString(),
-    cli: cliCommand(repo.root),
-    reviewingSince: stoppedAt === null ? null : new Date(stoppedAt).toISOString(),
-    breaches: status === 'closed' ? [] : await breachesIn(repo, locks, { place: 'work tree' }),
-  };
+async function describeNone(repo: Repo, where: string): Promise<string> {
+  const { problem } = await readGateState(repo);
+  const none = `No session has run ${where}. Open one with: ${cliCommand(repo.root)} start <plan>`;
+  return problem ? `${none}\n${formatProblems([problem])}` : none;
 }
 
-async function describe(repo: Repo, session: Session | null): Promise<string> {
-  if (!session) return `No session has run here. Open one with: ${cliCommand(repo.root)} start <plan>`;
-  return formatStatus(session, await momentOf(repo, session), screenOf(process.stdout));
+async function describeHere(repo: Repo): Promise<string> {
+  const session = readLatestSession(repo.root);
+  if (!session) return describeNone(repo, 'here');
+  return formatStatus(session, await readMoment(repo, session), screenOf(process.stdout));
+}
+
+async function describeAll(repo: Repo): Promise<string> {
+  const all = await readAllTrees(repo);
+  if (all.sessions.length + all.damaged.length === 0) return describeNone(repo, 'in any work tree');
+  return formatAllTrees(all, repo.root, screenOf(process.stdout));
+}
+
+async function dataHere(repo: Repo): Promise<object> {
+  return (await readStatus(repo)) ?? { id: null, status: null, gates_problem: (await readGateState(repo)).problem };
 }
 
 export const command = reporting('status', 'Show the open session, or else the last one')
+  .option('--all', 'show that of each work tree, those that need you first')
   .addOption(new Option('--watch', 'redraw on every change, until Ctrl-C').conflicts('json'))
-  .action(async (options: Printing & { watch?: boolean }) => {
+  .addHelpText('after', example('rlcr-check status', 'rlcr-check status --all --watch'))
+  .action(async (options: Printing & { all?: boolean; watch?: boolean }) => {
     const repo = await openRepo(process.cwd());
-    if (options.watch) return watch(async () => describe(repo, readLatestSession(repo.root)));
-    const session = readLatestSession(repo.root);
-    const data = session ? statusOf(session, cliCommand(repo.root)) : { id: null, status: null };
-    reply(options, { text: options.json ? '' : await describe(repo, session), data });
+    const describe = options.all ? describeAll : describeHere;
+    if (options.watch) return watch(() => describe(repo));
+    if (!options.json) return reply(options, { text: await describe(repo), data: {} });
+    reply(options, { text: '', data: options.all ? allTreesStatus(await readAllTrees(repo)) : await dataHere(repo) });
   });

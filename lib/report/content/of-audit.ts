@@ -1,9 +1,9 @@
 import type { Locus } from '../../../schemas/review.ts';
 import { type Audit, type AuditedRound, type AuditedSession, isOutOfLoop } from '../../audit/audited.ts';
+import { type Change, withoutRepeats } from '../../loop/rounds/history.ts';
 import { counted } from '../../loop/text/wording.ts';
 import { reportOf } from './of-session.ts';
-import type { Change, FindingState, Report, ReportRound, Tone } from './shape.ts';
-import { withoutRepeats } from './state-changes.ts';
+import type { Report, ReportRound, ShownFindingState, Tone } from './shape.ts';
 
 export const NEEDS: Record<Locus, string> = {
   'in-round-fixable': 'more work',
@@ -36,10 +36,10 @@ export function conclusionOf({ impasse_round, locus, reviews_after_impasse, roun
 }
 
 /** A prose review gives no rulings: a finding is in it, or no longer is. */
-function changesIn({ rounds, tool }: AuditedSession, id: string): Change<FindingState>[] {
+function changesIn({ rounds, tool }: AuditedSession, id: string): Change<ShownFindingState>[] {
   const life = rounds
     .filter(({ outcome }) => outcome !== null)
-    .map(({ round, findings, verdict }): Change<FindingState> => {
+    .map(({ round, findings, verdict }): Change<ShownFindingState> => {
       const finding = findings.find((one) => one.id === id);
       if (finding) return { round, state: isOutOfLoop(finding) ? 'parked' : 'open' };
       return { round, state: tool !== 'rlcr-check' && verdict !== 'complete' ? 'dropped' : 'fixed' };

@@ -1,10 +1,12 @@
 import type { ExitReason, Session } from '../../../schemas/session.ts';
 import { describeExit } from '../../loop/endings/describe.ts';
+import { blockersAfter, findingHistory, reviewerUsage } from '../../loop/rounds/history.ts';
 import { listed, short } from '../../loop/text/wording.ts';
-import { costOf, secondsBetween } from '../figures.ts';
+import { secondsBetween } from '../figures.ts';
 import { waysOn } from '../ways-on.ts';
+import { criteriaOf } from './criteria.ts';
+import { otherReviewers } from './reviewers.ts';
 import type { Report, ReportLineage, ReportRound, Tone } from './shape.ts';
-import { blockersAfter, changesOf, criteriaOf } from './state-changes.ts';
 
 const TONES: Record<ExitReason, Tone> = {
   complete: 'good',
@@ -32,40 +34,35 @@ export function standingOf(session: Session): Pick<Report, 'verdict' | 'tone' | 
   return { verdict: 'active', tone: 'plain', sentence };
 }
 
-function factsOf({
-  plan,
-  mode,
-  branch,
-  base,
-  head,
-  reviewer,
-  started_at,
-  locks,
-  lock_semantic,
-}: Session): Report['facts'] {
+function factsOf(session: Session): Report['facts'] {
+  const { plan, mode, branch, target, base, head, reviewer, started_at, locks, lock_semantic } = session;
   const locked = locks.filter(({ sha256 }) => sha256 !== null).map(({ path }) => path);
+  const first = [reviewer.name, reviewer.model, reviewer.effort].filter(Boolean).join(', ');
   return Object.entries({
     Plan: plan.path,
     Mode: mode,
     Branch: branch ?? 'a detached HEAD',
+    ...(target && { Target: target }),
     Commits: `${short(base)}..${short(head)}`,
-    Reviewer: [reviewer.name, reviewer.model, reviewer.effort].filter(Boolean).join(', '),
+    Reviewer: [first, ...otherReviewers(session)].join('; '),
     Started: `${started_at.slice(0, 16).replace('T', ' ')} UTC`,
     [`Locked as ${lock_semantic}`]: listed(locked, 5),
   }).map(([label, value]) => ({ label, value }));
 }
 
-function roundsOf({ rounds, findings, started_at }: Session): ReportRound[] {
+function roundsOf(session: Session): ReportRound[] {
+  const { rounds, started_at } = session;
   return rounds.map((record, at) => ({
     round: record.round,
     outcome: record.outcome,
     review: record.reviewed ? 'read' : 'none',
-    blockers: blockersAfter(record, findings),
+    blockers: blockersAfter(record, session).length,
     note: record.budget === 'discovery' ? 'charged to discovery' : undefined,
     head: record.head,
     seconds: secondsBetween(rounds[at - 1]?.ended_at ?? started_at, record.ended_at),
     scenarios: record.scenarios,
     usage: record.usage,
+    reviewers: record.reviewers,
   }));
 }
 
@@ -105,14 +102,25 @@ export function reportOf(session: Session, { cli, successor }: Setting): Report 
     ways_on: successor ? [] : waysOn(session, cli),
     rounds: roundsOf(session),
     findings: findings.map((finding) => {
-      const { id, title, severity, locus, criterion, fix_paths, detail, note } = finding;
-      return { id, title, severity, locus, criterion, fix_paths, detail, note, life: changesOf(finding, session) };
+      const { id, title, severity, locus, criterion, fix_paths, detail, amendment, note } = finding;
+      return {
+        id,
+        title,
+        severity,
+        locus,
+        criterion,
+        fix_paths,
+        detail,
+        amendment,
+        note,
+        life: findingHistory(finding, session),
+      };
     }),
     criteria: criteriaOf(session),
     scenarios,
     waivers,
     budgets,
-    cost: costOf(session),
+    cost: { reviewer_calls: session.reviewer_calls, usage: reviewerUsage(session) },
     lineage: lineageOf(session),
   };
 }

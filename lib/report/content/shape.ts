@@ -1,5 +1,7 @@
 import type { CriterionStatus, Locus, Severity, Usage } from '../../../schemas/review.ts';
-import type { Finding, Outcome, ScenarioRow, Session } from '../../../schemas/session.ts';
+import type { ReviewedBy } from '../../../schemas/reviewer.ts';
+import type { Outcome, ScenarioRow, Session } from '../../../schemas/session.ts';
+import type { Change, FindingState } from '../../loop/rounds/history.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
@@ -28,7 +30,7 @@ export interface Report {
   rounds: ReportRound[];
   findings: ReportFinding[];
   criteria?: ReportCriterion[];
-  scenarios?: Omit<ScenarioRow, 'scenario'>[];
+  scenarios?: ScenarioRow[];
   waivers?: Session['waivers'];
   budgets?: Session['budgets'];
   cost?: Cost;
@@ -60,27 +62,24 @@ export interface ReportRound {
   seconds?: number;
   scenarios?: { live: number; carried: number; failing: number };
   usage?: Usage | null;
+  reviewers?: ReviewedBy[];
 }
 
 /** `dropped`: the reviews stopped raising it, and gave no ruling. */
-export type FindingState = Finding['status'] | 'partly-fixed' | 'dropped';
-
-/** A state holds from its round until the next change. A null round is an earlier session. */
-export interface Change<State> {
-  round: number | null;
-  state: State;
-}
+export type ShownFindingState = FindingState | 'dropped';
 
 export interface ReportFinding {
   id: string;
   title: string;
   /** Oldest first. The first change raises it, and the last says how it stands. A state may be repeated. */
-  life: Change<FindingState>[];
+  life: Change<ShownFindingState>[];
   severity?: Severity;
   locus?: Locus;
   criterion?: string | null;
   fix_paths?: string[];
   detail?: string;
+  /** The wording that the reviewer proposes for a locked file. */
+  amendment?: string | null;
   /** The latest word on it. */
   note?: string;
 }
@@ -90,6 +89,7 @@ export type CriterionState = CriterionStatus | 'waived' | 'unjudged';
 export interface ReportCriterion {
   id: string;
   text: string;
+  parent?: string | null;
   status: CriterionState;
   life: Change<CriterionState>[];
   evidence?: string;

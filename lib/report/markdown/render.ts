@@ -7,16 +7,19 @@ import { pageOf, withText } from '../page/page.ts';
 /** A pull request holds 65,536 characters, so text is cut here and long lists are cut in the template. */
 const LIMITS = { line: 200, block: 1000 } as const;
 
+/** The keys whose text keeps its lines, in a fence. */
+const BLOCKS = ['detail', 'amendment'];
+
 /** A code span that no table can split, a word, or a character that markdown acts on. */
-const PIECES = /(`[^`|\\]+`)|([\w.+/:@#?=%-]+)|[\\`*~[\]<>|&$]/g;
+const TOKENS = /(`[^`|\\]+`)|([\w.+/:@#?=%-]+)|[\\`*~[\]<>|&$]/g;
 /** What a forge turns into a mention, a link, a reference or an emoji. A backslash stops none of these. */
 const LIVE_WORD = /@|:\/\/|www\.|#\d|GH-\d|:[\w+-]+:/i;
 
 /** Someone else's words on one line, as text and nothing more. Code spans are kept, since nothing acts inside one. */
 export function inert(text: string): string {
-  return oneLine(text, LIMITS.line).replace(PIECES, (piece, code?: string, word?: string) => {
+  return oneLine(text, LIMITS.line).replace(TOKENS, (token, code?: string, word?: string) => {
     if (code) return code;
-    if (!word) return `\\${piece}`;
+    if (!word) return `\\${token}`;
     return LIVE_WORD.test(word) ? `\`${word}\`` : word.replace(/[_#]/g, '\\$&');
   });
 }
@@ -27,7 +30,7 @@ function block(text: string): string {
 
 /** The template gets text that is already safe, so an override cannot forget to escape it. */
 export function renderMarkdown(report: Report, overrides?: string): string {
-  const page = withText(pageOf(report), (text, key) => (key === 'detail' ? block(text) : inert(text)));
+  const page = withText(pageOf(report), (text, key) => (BLOCKS.includes(key) ? block(text) : inert(text)));
   const ways_on = (report.ways_on ?? []).map(({ advice, commands }) => ({
     advice: inert(advice),
     commands: fenced(printable(commands.join('\n')), 'sh'),

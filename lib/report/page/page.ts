@@ -1,9 +1,13 @@
 import { unique } from '../../loop/lists.ts';
+import { withoutRepeats } from '../../loop/rounds/history.ts';
 import { counted } from '../../loop/text/wording.ts';
 import { type Badge, badge } from '../badges.ts';
-import type { Report, ReportCriterion, ReportFinding } from '../content/shape.ts';
-import { urgency, withoutRepeats } from '../content/state-changes.ts';
+import { metOfAll } from '../content/criteria.ts';
+import { groupScenarios, type ScenarioGroup } from '../content/scenario-groups.ts';
+import type { Report, ReportFinding } from '../content/shape.ts';
+import { urgency } from '../content/urgency.ts';
 import { dollars, duration, tokens } from '../figures.ts';
+import { type CriterionGroup, type CriterionRow, criterionGroups, criterionRows } from './criteria.ts';
 import { isClosing, type Span, spansOf, ticksOf } from './round-spans.ts';
 import { type TimelineRow, timelineOf } from './timeline.ts';
 
@@ -36,7 +40,11 @@ export interface Page extends Omit<Report, 'rounds' | 'findings' | 'criteria'> {
   closed: FindingRow[];
   /** The states that the findings' tracks show. */
   key: Badge[];
-  criteria: (ReportCriterion & Badge & { spans: Span[] })[];
+  /** In the plan's order. */
+  criteria: CriterionRow[];
+  /** What needs attention first. */
+  criteria_by_state: CriterionGroup[];
+  scenario_groups: ScenarioGroup[];
 }
 
 function historyOf(life: ReportFinding['life']): string {
@@ -65,7 +73,7 @@ function findingRow(finding: ReportFinding, rounds: number[]): FindingRow {
 function statsOf({ rounds, findings, criteria = [], cost, budgets }: Report, blockers: number): Stat[] {
   const seconds = rounds.flatMap((round) => round.seconds ?? []);
   const wasted = rounds.filter((round) => round.wasted).length;
-  const criteriaThatAre = (wanted: string): number => criteria.filter(({ status }) => status === wanted).length;
+  const waived = criteria.filter(({ parent, status }) => !parent && status === 'waived').length;
   const unread = rounds.at(-1)?.blockers === null;
   const price = cost?.usage?.cost_usd ?? null;
   const stats: (Stat | false | undefined)[] = [
@@ -83,8 +91,8 @@ function statsOf({ rounds, findings, criteria = [], cost, budgets }: Report, blo
     },
     criteria.length > 0 && {
       label: 'Criteria met',
-      value: `${criteriaThatAre('met')} of ${criteria.length}`,
-      remark: criteriaThatAre('waived') > 0 ? `${criteriaThatAre('waived')} waived` : '',
+      value: metOfAll(criteria),
+      remark: waived > 0 ? `${waived} waived` : '',
     },
     budgets && {
       label: 'Progress budget',
@@ -105,6 +113,7 @@ export function pageOf(report: Report): Page {
   const numbers = report.rounds.map(({ round }) => round);
   const rounds = timelineOf(report);
   const rows = findings.map((finding) => findingRow(finding, numbers));
+  const criteriaRows = criterionRows(criteria, numbers);
   const rank = (row: FindingRow): number => urgency(row, row.state === 'parked');
   const unresolved = rows.filter(({ state }) => !isClosing(state)).sort((one, other) => rank(other) - rank(one));
   const blockers = unresolved.filter(({ severity }) => severity !== 'minor');
@@ -122,11 +131,9 @@ export function pageOf(report: Report): Page {
     blockers,
     closed: rows.filter(({ state }) => isClosing(state)),
     key: unique(rows.flatMap(({ spans }) => spans.map(({ state }) => state))).map(badge),
-    criteria: criteria.map((criterion) => ({
-      ...criterion,
-      ...badge(criterion.status),
-      spans: spansOf(withoutRepeats(criterion.life), numbers),
-    })),
+    criteria: criteriaRows,
+    criteria_by_state: criterionGroups(criteriaRows),
+    scenario_groups: groupScenarios(report.scenarios ?? []),
   };
 }
 

@@ -1,5 +1,5 @@
+import type { Change } from '../../loop/rounds/history.ts';
 import { type Badge, badge, type State } from '../badges.ts';
-import type { Change } from '../content/shape.ts';
 
 const MOST_TICKS = 10;
 

@@ -1,8 +1,9 @@
 import { idsOf, unique } from '../../loop/lists.ts';
+import { withoutRepeats } from '../../loop/rounds/history.ts';
 import { counted, listed, short } from '../../loop/text/wording.ts';
 import { type Badge, badge, stateOfRound } from '../badges.ts';
+import { reviewedBy } from '../content/reviewers.ts';
 import type { Report, ReportRound } from '../content/shape.ts';
-import { withoutRepeats } from '../content/state-changes.ts';
 import { dollars, duration } from '../figures.ts';
 
 const IDS_SHOWN = 6;
@@ -15,6 +16,8 @@ export interface TimelineRow extends ReportRound, Badge {
   /** Blockers left, scenarios, time and cost, as far as they are known. */
   figures: string[];
   commit: string | null;
+  /** Empty where it is not on record. */
+  reviewed_by: string;
 }
 
 interface Event {
@@ -86,6 +89,7 @@ export function timelineOf(report: Report): TimelineRow[] {
       ...(round.note ? [round.note] : []),
     ],
     figures: figuresOf(round),
+    reviewed_by: reviewedBy(round.reviewers ?? []),
     commit: round.head ? short(round.head) : null,
   }));
 }

@@ -3,6 +3,8 @@ import { oneLine } from '../../loop/text/printable.ts';
 import { counted } from '../../loop/text/wording.ts';
 import { badge, stateOfRound } from '../badges.ts';
 import { conclusionOf, reportRound } from '../content/of-audit.ts';
+import { spending } from '../figures.ts';
+import type { ReaderReport } from '../json/audit.ts';
 
 function describeRound(round: AuditedRound, session: AuditedSession): string {
   const told = reportRound(round, session);
@@ -40,4 +42,11 @@ export function describeAudit(audits: Audit[]): string {
   const spent = stuck.reduce((sum, { reviews_after_impasse }) => sum + reviews_after_impasse, 0);
   const total = `${counted(sessions.length, 'session')}, ${stuck.length} with an impasse, ${counted(spent, 'review')} after one.`;
   return [...audits.map(describeSession), ...(sessions.length > 1 ? [total] : [])].join('\n\n');
+}
+
+export function describeReader({ name, calls, cached, usage, notes }: ReaderReport): string {
+  const facts = [counted(calls, 'call'), `${counted(cached, 'reading')} from the cache`, ...spending(usage)];
+  return [`Read by the ${name} reviewer: ${facts.join(', ')}.`, ...notes.map((note) => `note: ${oneLine(note)}`)].join(
+    '\n',
+  );
 }

@@ -7,6 +7,7 @@ import type { Step } from '../../session/advance.ts';
 import { readText } from '../../store/files.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
 import { receiptFile } from '../../store/receipts.ts';
+import { waysOn } from '../ways-on.ts';
 import { formatProblems } from './problems.ts';
 
 const FINDINGS_SHOWN = 10;
@@ -21,19 +22,20 @@ export function describeEnding(root: string, session: Session): string {
   if (!exit) return `Session ${id} is active in round ${session.round}.`;
   const sentence = describeExit(session, exit);
   if (exit.reason === 'complete') return `${sentence} This content may now be pushed.\nReceipt: ${receiptFile(id)}`;
-  const { commands, waive, resolution } = recoveryOf(session, exit, cliCommand(root));
-  const findings = motivating(session).map(
-    (finding) => `${finding.id} (${finding.locus}): ${oneLine(finding.title, 200)}`,
-  );
+  const cli = cliCommand(root);
+  const { resolution } = recoveryOf(session, exit, cli);
+  const usual = `The way on (${resolution})${resolution === 'decide-and-resume' ? ', once you have acted on it' : ''}`;
+  const findings = motivating(session)
+    .slice(0, FINDINGS_SHOWN)
+    .flatMap(({ id, locus, title, amendment }) => [
+      `${id} (${locus}): ${oneLine(title, 200)}`,
+      ...(amendment ? [`| proposed: ${oneLine(amendment, 200)}`] : []),
+    ]);
   const lines = [
     `Session ${id} ${session.status === 'halted' ? 'halted' : 'ended'}: ${exit.reason}. ${sentence}`,
     ...block('Cause:', exit.detail ? exit.detail.split('\n').map((line) => `| ${line}`) : []),
-    ...block('Findings:', findings.slice(0, FINDINGS_SHOWN)),
-    ...block(
-      `The way on (${resolution})${resolution === 'decide-and-resume' ? ', once you have acted on it' : ''}:`,
-      commands,
-    ),
-    ...block('Or, to accept the work without it:', session.status === 'halted' ? waive : []),
+    ...block('Findings:', findings),
+    ...waysOn(session, cli).flatMap(({ advice, commands }, at) => block(`${at === 0 ? usual : advice}:`, commands)),
     '',
     `In full: ${exitReasonFile(id)}`,
   ];
@@ -56,7 +58,11 @@ export function describeStep(root: string, step: Step): string {
     case 'waiting':
       return `Round ${step.session.round} is waiting, and nothing was counted: ${oneLine(step.session.waiting?.reason ?? '')}`;
     case 'bounced':
-      return `Not reviewed, and nothing was spent. Mend these, then stop again:\n\n${formatProblems(step.problems)}`;
+      return [
+        'Not reviewed, and nothing was spent. Mend these, then stop again:',
+        formatProblems(step.problems),
+        `To stop for something else, the operator can run: ${cliCommand(root)} pause`,
+      ].join('\n\n');
     case 'opened':
       return readPrompt(root, step.session);
     case 'inactive':

@@ -1,0 +1,171 @@
+import type { ScenarioRow, Session } from '../../../schemas/session.ts';
+import { motivating } from '../../loop/endings/recovery.ts';
+import { unique } from '../../loop/lists.ts';
+import { withoutPass } from '../../loop/plan/criteria.ts';
+import { hasImplementer } from '../../loop/rounds/archetypes.ts';
+import { reviewerUsage } from '../../loop/rounds/history.ts';
+import { isWaitOverdue } from '../../loop/rounds/transitions.ts';
+import { oneLine } from '../../loop/text/printable.ts';
+import { counted, listed } from '../../loop/text/wording.ts';
+import { promptFile } from '../../store/layout.ts';
+import { MARKS } from '../badges.ts';
+import { CRITERION_STATES, criteriaOf, metOfAll, rangesIn } from '../content/criteria.ts';
+import { standingOf } from '../content/of-session.ts';
+import { otherReviewers } from '../content/reviewers.ts';
+import { groupScenarios, tallyOf } from '../content/scenario-groups.ts';
+import { dollars, duration, secondsBetween, tokens } from '../figures.ts';
+import type { Moment } from '../moment.ts';
+import { type Line, lineWidth, type Part, wrapped } from './screen.ts';
+
+const LABEL_WIDTH = 10;
+const RANGES_SHOWN = 3;
+const SUITES_SHOWN = 2;
+
+export function labelled(label: string, ...parts: Part[]): Line {
+  return [[label.padEnd(LABEL_WIDTH), 'faint'], ...parts];
+}
+
+/** In whole minutes, so that a watched screen stays still. */
+function age(since: string, now: string): string {
+  const seconds = secondsBetween(since, now);
+  return seconds < 60 ? 'under a minute' : duration(seconds);
+}
+
+/** How a session stands, and for how long it has. */
+export function verdictLine(session: Session, { now, reviewingSince }: Moment): Line {
+  const { status, exit, phase, round, last_stop_at, started_at } = session;
+  const { verdict, tone } = standingOf(session);
+  const place = phase === 'finalize' ? 'finalize' : `round ${round}`;
+  const lastStop = last_stop_at ? `last stop ${age(last_stop_at, now)} ago` : `started ${age(started_at, now)} ago`;
+  const activity = !exit && reviewingSince ? `review under way, begun ${age(reviewingSince, now)} ago` : lastStop;
+  return [
+    [verdict.toUpperCase(), tone === 'plain' ? 'strong' : tone],
+    `  ${exit ? `${status} in ` : ''}${place}, ${activity}`,
+  ];
+}
+
+function headline(session: Session, moment: Moment, columns: number): Line[] {
+  const { id, plan, exit } = session;
+  return [
+    [[id, 'faint'], '  ', [oneLine(plan.title || plan.path), 'strong']],
+    verdictLine(session, moment),
+    ...(exit ? wrapped(standingOf(session).sentence, columns).map((text) => [text]) : []),
+  ];
+}
+
+function gates({ gatesOff, cli }: Moment, columns: number): Line[] {
+  if (!gatesOff) return [];
+  const [first = '', ...rest] = wrapped(`${gatesOff.message} Run: ${cli} init`, columns - LABEL_WIDTH - 'OFF '.length);
+  return [labelled('Gates', ['OFF', 'bad'], ` ${first}`), ...rest.map((text) => labelled('', text))];
+}
+
+/** The first of the amendments that the reviewer proposes. The exit reason has them all, in full. */
+function proposal(session: Session): Line[] {
+  const finding = motivating(session).find(({ amendment }) => amendment);
+  return finding?.amendment ? [labelled('Proposed', `for ${finding.id}: ${oneLine(finding.amendment)}`)] : [];
+}
+
+function holdUps(session: Session, { now }: Moment): Line[] {
+  const { exit, waiting, config, bounces } = session;
+  if (exit) return exit.detail ? [labelled('Cause', oneLine(exit.detail))] : [];
+  if (!waiting)
+    return bounces.in_a_row > 0 ? [labelled('Sent back', `${counted(bounces.in_a_row, 'stop')} in a row`)] : [];
+  const limit = `limit ${duration(Math.round(config.max_wait * 60))}`;
+  const overdue: Part[] = isWaitOverdue(session, now) ? [['OVERDUE', 'bad'], ' '] : [];
+  return [labelled('Waiting', ...overdue, `for ${age(waiting.since, now)} (${limit}): ${oneLine(waiting.reason)}`)];
+}
+
+function locks({ locks, lock_semantic, status }: Session, { breaches }: Moment): Line {
+  const broken = listed(breaches.map(({ path, kind }) => `${path} ${kind}`));
+  if (broken) return labelled('Locks', ['BROKEN', 'bad'], ` (${lock_semantic}): ${broken}`);
+  const paths = locks.filter(({ sha256 }) => sha256 !== null).map(({ path }) => path);
+  return labelled('Locks', `${status === 'closed' ? 'released' : 'intact'} (${lock_semantic}): ${listed(paths, 3)}`);
+}
+
+function settings(session: Session, moment: Moment): Line[] {
+  const { mode, exit, branch, target, budgets, reviewer_calls, 're-acceptance': inherited } = session;
+  const source = inherited?.source_session ? `, from ${inherited.source_session}` : '';
+  const spent = Object.entries(budgets).map(([name, { used, limit }]) => `${name} ${used}/${limit}`);
+  const usage = reviewerUsage(session);
+  const others = otherReviewers(session);
+  const cost = [
+    ...(typeof usage?.cost_usd === 'number' ? [dollars(usage.cost_usd)] : []),
+    `${counted(reviewer_calls, 'call')} to the ${others.length > 0 ? 'reviewers' : `${session.reviewer.name} reviewer`}`,
+    ...(usage ? [tokens(usage)] : []),
+  ];
+  return [
+    labelled('Mode', `${mode} on ${branch ?? 'a detached HEAD'}${target ? `, for ${target}` : ''}${source}`),
+    ...(!exit && hasImplementer(mode) ? [labelled('Prompt', promptFile(session))] : []),
+    locks(session, moment),
+    labelled('Budgets', spent.join(', ')),
+    ...(others.length > 0 ? [labelled('Reviewers', [session.reviewer.name, ...others].join('; '))] : []),
+    labelled('Cost', cost.join(', ')),
+  ];
+}
+
+/** The latest rounds that fit, and a count of every outcome that doubles as the key. */
+function strip({ rounds }: Session, columns: number): Line[] {
+  if (rounds.length === 0) return [labelled('Rounds', 'none has ended yet')];
+  const room = Math.max(1, columns - LABEL_WIDTH - '999-999 '.length);
+  const shown = rounds.slice(-room);
+  const space = shown.length * 2 <= room ? ' ' : '';
+  const range = unique([shown[0]?.round, shown.at(-1)?.round]).join('-');
+  const outcomes = rounds.map(({ outcome }) => outcome);
+  const key = unique(outcomes).flatMap((outcome): Part[] => [
+    [MARKS[outcome], outcome],
+    [` ${outcome} (${outcomes.filter((other) => other === outcome).length})  `, 'faint'],
+  ]);
+  const marks = labelled('Rounds', `${range} `, ...shown.map(({ outcome }): Part => [MARKS[outcome] + space, outcome]));
+  const together = [...marks, '  ', ...key];
+  return lineWidth(together) <= columns ? [together] : [marks, labelled('', ...key)];
+}
+
+function criteria(session: Session): Line {
+  const all = criteriaOf(session);
+  const wanting = CRITERION_STATES.filter((state) => state !== 'met').flatMap((state): Part[] => {
+    const ranges = rangesIn(all, state);
+    if (ranges.length === 0) return [];
+    const count = all.filter(({ status }) => status === state).length;
+    const ids = `${ranges.slice(0, RANGES_SHOWN).join(', ')}${ranges.length > RANGES_SHOWN ? ', …' : ''}`;
+    return count > RANGES_SHOWN ? [`; ${count} `, [state, state], ` (${ids})`] : ['; ', [state, state], ` ${ids}`];
+  });
+  return labelled('Criteria', `${metOfAll(all)} met`, ...wanting);
+}
+
+/** One row for all the scenarios, and one for each of the first suites, those that fail first. */
+function scenarios(session: Session): Line[] {
+  if (session.scenarios.length === 0) return [];
+  const groups = groupScenarios(session.scenarios);
+  const short = withoutPass(session);
+  const wanting = (rows: Pick<ScenarioRow, 'id' | 'result'>[]): string =>
+    rows.length > 0
+      ? `; wanting: ${listed(
+          rows.map(({ id, result }) => `${id} (${result})`),
+          3,
+        )}`
+      : '';
+  const shortIn = (id: string): ScenarioRow[] => short.filter(({ scenario }) => scenario === id);
+  const suites = groups
+    .filter(({ tally }) => tally !== null)
+    .sort((one, other) => other.failures.length - one.failures.length)
+    .slice(0, SUITES_SHOWN);
+  return [
+    labelled('Scenarios', tallyOf(groups), wanting(groups.filter(({ id }) => shortIn(id).length > 0))),
+    ...suites.map(({ id, tally }) => labelled('', `${id}: ${tally}`, wanting(shortIn(id)))),
+  ];
+}
+
+/** All of the status screen that stands above the findings. */
+export function overviewOf(session: Session, moment: Moment, columns: number): Line[] {
+  return [
+    ...headline(session, moment, columns),
+    [],
+    ...gates(moment, columns),
+    ...holdUps(session, moment),
+    ...proposal(session),
+    ...settings(session, moment),
+    ...strip(session, columns),
+    criteria(session),
+    ...scenarios(session),
+  ];
+}

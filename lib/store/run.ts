@@ -1,0 +1,10 @@
+import { join } from 'node:path';
+import { SESSIONS_DIR } from './layout.ts';
+
+/** The `owner` of a session that `run` drives, in place of a chat. */
+export const RUN_OWNER = 'run';
+
+/** Held for as long as a run drives this work tree. */
+export function runMutex(root: string): string {
+  return join(root, SESSIONS_DIR, '.running');
+}

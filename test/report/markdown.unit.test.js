@@ -1,0 +1,100 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { waive } from '../../lib/loop/rounds/operator.ts';
+import { parseMarkdown } from '../../lib/markdown/parse.ts';
+import { reportOf } from '../../lib/report/content/of-session.ts';
+import { inert, renderMarkdown } from '../../lib/report/markdown/render.ts';
+import { grown, HOSTILE, hostile, impasse, longPlan, withReviewers, withScenarios, withSuite } from './sessions.js';
+
+const markdownOf = (session) => renderMarkdown(reportOf(session, { cli: 'rlcr-check' }));
+const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
+const parsed = (markdown) => nodesOf(parseMarkdown(markdown, 'report.md'));
+const ofType = (nodes, ...types) => nodes.filter(({ type }) => types.includes(type));
+const valuesOf = (nodes) => nodes.map(({ value }) => value);
+/** What a forge links or notifies on when it finds it in plain text. */
+const LIVE = /@|:\/\/|www\.|#\d|:\w+:/;
+
+test('the report follows each finding and criterion across the rounds', () => {
+  const markdown = markdownOf(withScenarios(impasse()));
+  expect(markdown).toMatch(/^## Cart: impasse\n\nAll that is left \(F-3\)/);
+  expect(markdown).toContain('| raised in round 0, partly fixed in 1, fixed in 2 |');
+  expect(markdown).toContain('| 0 | incremental | raised F-1, F-2 | 1 |');
+  expect(markdown).toContain('| 2 | impasse | met AC-1; fixed F-1; raised and parked F-3; charged to discovery | 1 |');
+  expect(markdown).toContain('| AC-2 | × unmet | Text of AC-2 |');
+  expect(markdown).toContain('Proposed amendment:\n\n```text\nAC-2: 10% off 50 is 45.\n```');
+  expect(markdown).toContain(`| by-hand | AC-1 | missing | none |
+| totals | AC-1 | pass | live at aaaaaaaa |
+| tax | AC-1 | pass | carried from bbbbbbbb |`);
+});
+
+test('a waived blocker counts for each round that ended before its waiver', () => {
+  const { rounds, findings } = reportOf(waive(hostile(), ['F-2'], 'After the halt'), { cli: '' });
+  expect(rounds.map(({ blockers }) => blockers)).toEqual([2, 1]);
+  expect(findings.map(({ life }) => life.at(-1))).toEqual(Array(2).fill({ round: 1, state: 'waived' }));
+});
+
+test('hostile text makes no HTML, link, image, heading, mention or table break', () => {
+  const markdown = markdownOf(hostile());
+  const nodes = parsed(markdown);
+  expect(ofType(nodes, 'html', 'link', 'image', 'linkReference', 'imageReference', 'definition')).toEqual([]);
+  expect(ofType(nodes, 'heading').filter(({ depth }) => depth === 1)).toEqual([]);
+  expect(valuesOf(ofType(nodes, 'text')).filter((text) => LIVE.test(text))).toEqual([]);
+  for (const { children: rows } of ofType(nodes, 'table'))
+    expect(new Set(rows.map(({ children }) => children.length)).size).toBe(1);
+  expect(valuesOf(ofType(nodes, 'text')).join('')).toContain('Waived <script>document.title="owned"</script>');
+  expect(valuesOf(ofType(nodes, 'code'))).toContain(HOSTILE.replace(/[^\P{Cc}\n]|\u202e/gu, ''));
+});
+
+test('any text stays one cell of words and code spans', () => {
+  const piece = fc.constantFrom(...'\\`*_~[]()<>|&$!#@:/. \na1', '``', 'www.', '://', '&#64;', 'me@x.io', '<b>', '](');
+  const text = fc.array(piece, { maxLength: 25, size: 'max' }).map((pieces) => pieces.join(''));
+  const bare = (words) => words.replace(/[`\s]/g, '');
+  const staysText = fc.property(text, (said) => {
+    const [, row] = ofType(parsed(`| a | b |\n|---|---|\n| ${inert(said)} | end |\n`), 'tableRow');
+    expect(row.children).toHaveLength(2);
+    const { children } = row.children[0];
+    expect(ofType(children, 'text', 'inlineCode')).toEqual(children);
+    expect(bare(valuesOf(children).join(''))).toBe(bare(said));
+    expect(valuesOf(ofType(children, 'text')).filter((words) => LIVE.test(words))).toEqual([]);
+  });
+  fc.assert(staysText, { seed: 7, numRuns: 2000 });
+});
+
+test('200 rounds and 1,000 findings fit a pull request, and what is left out is counted', () => {
+  const markdown = markdownOf(grown());
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toContain('- And 470 more.');
+  expect(markdown).toContain('| … | | 170 earlier | | |');
+});
+
+test('200 criteria are counted by state, and only those that fall short get a row', () => {
+  const markdown = markdownOf(longPlan());
+  expect(markdown).toContain(`- × **51 unmet**: T007, T151 to T200
+- \\~ **1 partial**: T090
+- ✓ **148 met**: T001 to T006, T008 to T089, T091 to T150
+
+| Criterion | Status | Text |
+|---|---|---|
+| T007 | × unmet | Text of T007 |
+| T090 | \\~ partial | Text of T090 |
+`);
+  expect(markdown).toContain('| … | | 12 more |');
+});
+
+test('a suite is one row, and its failures', () => {
+  expect(markdownOf(withSuite(impasse()))).toContain(`
+| unit | AC-1 | fail (118 of 120 pass, 100 carried) | live at aaaaaaaa |
+| ↳ unit:t118.js | | fail | |
+| ↳ unit:t119.js | | fail | |
+| lint | AC-1 | pass | live at aaaaaaaa |
+`);
+});
+
+test('each round names who reviewed it', () => {
+  const markdown = markdownOf(withReviewers(impasse()));
+  expect(markdown.match(/^\| \d \|.*/gm).map((row) => row.split(' | ').at(-1))).toEqual([
+    'claude as fallback |',
+    'codex (gpt-5) |',
+    'codex (gpt-5), then gemini to confirm |',
+  ]);
+});
