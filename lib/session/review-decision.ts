@@ -1,1 +1,0 @@
-export { type Decision, decideByReview } from './review/decide.ts';

@@ -1,1 +1,0 @@
-export type { OnProgress, ReviewOptions, Supervisor } from './review/calls.ts';
