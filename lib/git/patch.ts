@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { unique } from '../loop/lists.ts';
 import { blobSizes } from './blobs.ts';
 import { CONTENT_ONLY, emptyTree } from './content.ts';
-import { git, type Repo, tryGit } from './repo.ts';
+import { git, type Repo, records, tryGit } from './repo.ts';
 
 export interface FileDiff {
   /** From the top of the work tree, also for a file in a submodule. */
   path: string;
+  /** The same, unless it was renamed. */
+  oldPath: string;
   patch: string;
 }
 
 interface Entry extends FileDiff {
-  /** Both names of a renamed file, from the top of its own repository. */
-  names: string[];
   /** Null on a side where the file does not exist. */
   before: { mode: string; id: string } | null;
   after: { mode: string; id: string } | null;
@@ -31,8 +30,10 @@ const SUBMODULE = '160000';
 const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0/gy;
 /** What git takes for binary is read up to this size, a few files at a time, to see whether it is. */
 const SECOND_LOOK = { bytes: 8 * 2 ** 20, files: 16 };
-/** Compressed data is about half undecodable. Text that has a NUL, or is in another encoding, is far less. */
-const ODD_SHARE_OF_BINARY = 0.2;
+/** Shares that only binary data has. UTF-16 is half NULs, and compressed data is about half undecodable. */
+const SHARE_OF_BINARY = { nul: 0.5, undecodable: 0.2 };
+/** Past this many changed files, a submodule is another project's release, and too large to hold in memory. */
+const SUBMODULE_FILES = 2000;
 
 /** A file that changes its type, say to a link, gets two patches under the same first line. */
 function patchesIn(text: string): string[] {
@@ -54,8 +55,8 @@ async function diffTree({ repo, prefix, from, to }: Comparison, more: string[]):
   const side = (mode = '', id = ''): Entry['before'] => (/^0+$/.test(mode) ? null : { mode, id });
   return raw.map(([, oldMode, newMode, oldId, newId, oldName, name = ''], at) => ({
     path: prefix + name,
+    oldPath: prefix + (oldName ?? name),
     patch: patches[at] ?? '',
-    names: unique([oldName ?? name, name]),
     before: side(oldMode, oldId),
     after: side(newMode, newId),
   }));
@@ -63,12 +64,14 @@ async function diffTree({ repo, prefix, from, to }: Comparison, more: string[]):
 
 /** The patch without its NULs, or null if it is of no text. */
 function asText(patch: string): string | null {
-  const text = patch.replaceAll('\0', '');
-  const lines = text.slice(text.indexOf('\n@@'));
-  const odd = lines.length - lines.replace(/[^\P{Cc}\t\n\r]|\ufffd/gu, '').length;
-  if (text === patch && !text.includes('\ufffd')) return patch;
-  if (odd > lines.length * ODD_SHARE_OF_BINARY) return null;
-  return text === patch ? patch : `${text}\\ The file holds NUL bytes, which are left out here\n`;
+  if (!patch.includes('\0')) return patch;
+  const lines = patch.slice(patch.indexOf('\n@@'));
+  const withoutNul = lines.replaceAll('\0', '');
+  const decoded = withoutNul.replace(/[^\P{Cc}\t\n\r]|\ufffd/gu, '');
+  const isBinary =
+    1 - withoutNul.length / lines.length > SHARE_OF_BINARY.nul ||
+    1 - decoded.length / withoutNul.length > SHARE_OF_BINARY.undecodable;
+  return isBinary ? null : `${patch.replaceAll('\0', '')}\\ The file holds NUL bytes, which are left out here\n`;
 }
 
 /** One NUL byte, or the attribute `-diff`, makes git call any file binary. These are the patches of those that are text. */
@@ -80,8 +83,8 @@ async function hiddenText(comparison: Comparison, entries: Entry[]): Promise<Map
   const sizes = await blobSizes(comparison.repo, ids);
   const small = binary.filter((_, at) => Math.max(...sizes.slice(2 * at, 2 * at + 2)) <= SECOND_LOOK.bytes);
   for (let at = 0; at < small.length; at += SECOND_LOOK.files) {
-    const names = small.slice(at, at + SECOND_LOOK.files).flatMap(({ names }) => names);
-    const pathspecs = names.map((name) => `:(literal)${name}`);
+    const paths = small.slice(at, at + SECOND_LOOK.files).flatMap(({ path, oldPath }) => [path, oldPath]);
+    const pathspecs = paths.map((path) => `:(literal)${path.slice(comparison.prefix.length)}`);
     for (const { path, patch } of await diffTree(comparison, ['--text', '--', ...pathspecs])) {
       const text = asText(patch);
       if (text !== null) texts.set(path, text);
@@ -90,19 +93,26 @@ async function hiddenText(comparison: Comparison, entries: Entry[]): Promise<Map
   return texts;
 }
 
+/** Why the lines that changed in a submodule cannot be shown, if they cannot. */
+async function obstacleIn({ repo, from, to }: Comparison): Promise<string | null> {
+  const args = ['diff-tree', '-r', '-z', '--name-only', from, to, '--'];
+  const listing = existsSync(join(repo.root, '.git')) ? await tryGit(repo, args) : null;
+  if (listing?.code !== 0) return "This clone lacks the submodule's commits";
+  const { length } = records(listing.stdout.toString(), '\0');
+  return length > SUBMODULE_FILES ? `${length} files differ in the submodule` : null;
+}
+
 /** The two commits of a submodule, and the files that differ between them. */
-async function withinSubmodule(
-  outer: Comparison,
-  { path, patch, names, before }: Entry,
-  to: string,
-): Promise<FileDiff[]> {
-  const repo = { ...outer.repo, root: join(outer.repo.root, names.at(-1) ?? '') };
-  const from = before?.mode === SUBMODULE ? before.id : await emptyTree(outer.repo);
-  const has = async (id: string): Promise<boolean> => (await tryGit(repo, ['cat-file', '-e', id])).code === 0;
-  if (existsSync(join(repo.root, '.git')) && (await has(from)) && (await has(to))) {
-    return [{ path, patch }, ...(await compare({ repo, prefix: `${path}/`, from, to }, []))];
-  }
-  return [{ path, patch: `${patch}\\ This clone lacks the submodule's commits, so its lines cannot be shown\n` }];
+async function withinSubmodule(outer: Comparison, { before, after, ...diff }: Entry): Promise<FileDiff[]> {
+  const inner = {
+    repo: { ...outer.repo, root: join(outer.repo.root, diff.path.slice(outer.prefix.length)) },
+    prefix: `${diff.path}/`,
+    from: before?.mode === SUBMODULE ? before.id : await emptyTree(outer.repo),
+    to: after?.id ?? '',
+  };
+  const obstacle = await obstacleIn(inner);
+  if (obstacle) return [{ ...diff, patch: `${diff.patch}\\ ${obstacle}, so its lines cannot be shown\n` }];
+  return [diff, ...(await compare(inner, []))];
 }
 
 async function compare(comparison: Comparison, pathspecs: string[]): Promise<FileDiff[]> {
@@ -110,9 +120,9 @@ async function compare(comparison: Comparison, pathspecs: string[]): Promise<Fil
   const texts = await hiddenText(comparison, entries);
   const diffs: FileDiff[] = [];
   for (const entry of entries) {
-    const { path, patch, after } = entry;
-    if (after?.mode === SUBMODULE) diffs.push(...(await withinSubmodule(comparison, entry, after.id)));
-    else diffs.push({ path, patch: texts.get(path) ?? patch });
+    const { path, oldPath, patch, after } = entry;
+    if (after?.mode === SUBMODULE) diffs.push(...(await withinSubmodule(comparison, entry)));
+    else diffs.push({ path, oldPath, patch: texts.get(path) ?? patch });
   }
   return diffs;
 }

@@ -48,7 +48,7 @@ function ruleByCriterion(criterion: string | null, criteria: Review['criteria'])
 
 /** No scenario can settle what a model raised. Where one confirms, it reads the work once every scenario passes. */
 function ruleForAnother({ reviewer }: Session, allPass: boolean): Ruled {
-  if (!reviewer.confirm) {
+  if (!reviewer.confirm || reviewer.confirm.name === 'checks') {
     const note =
       'Another reviewer raised this, and no scenario can settle it. Waive it, or resume with a model reviewer.';
     return { status: 'not-fixed', locus: 'requires-external-decision', note };

@@ -57,9 +57,11 @@ describe('the prompt', () => {
       ...Object.fromEntries([...hidden, ...shown].map((path) => [path, `in ${path}\n`])),
       'docs/style.md': 'None.\n',
     });
+    world.sh('git mv README.md gen/README.md; git commit -qm Move');
     world.round(GOES_ON);
     world.round(GOES_ON);
     const prompt = world.lastPrompt();
+    expect(prompt).toContain('rename from README.md');
 
     const [guidelines] = prompt.split('## The plan');
     expect(guidelines).toMatch(/\nMoney is whole cents\.[\s\S]*\nNames are nouns\./);
@@ -109,9 +111,9 @@ describe('the prompt', () => {
     world.commit({ [world.plan]: tasks('x') });
     world.round(GOES_ON);
     const prompt = world.lastPrompt();
-    expect([count(prompt, '[ ] Add up'), count(prompt, '[x]'), count(prompt, '- AC-2 (line 6): Apply')]).toEqual([
-      1, 0, 1,
-    ]);
+    expect([count(prompt, '[ ] Add up'), count(prompt, '[x]'), count(prompt, '- AC-2 (line 6) begins: Apply')]).toEqual(
+      [1, 0, 1],
+    );
   });
 });
 

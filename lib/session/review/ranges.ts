@@ -79,10 +79,22 @@ function joined(diffs: FileDiff[]): string {
   return diffs.map(({ patch }) => patch).join('');
 }
 
+function isLong(diffs: FileDiff[]): boolean {
+  return joined(diffs).length > INLINE_PATCH_CHARACTERS;
+}
+
 function withSize({ path, patch }: FileDiff): Listed {
   const lines = patch.slice(patch.indexOf('\n@@')).split('\n');
   const count = (sign: string): string => sign + lines.filter((line) => line.startsWith(sign)).length;
   return { path, size: `${count('+')} ${count('-')} lines, ${Math.ceil(Buffer.byteLength(patch) / 1024)} KB` };
+}
+
+/** How much of a range's diff the prompt has to hold. `elsewhere`: another range shows what matters of it. */
+type Treatment = 'quoted' | 'earlier work' | 'elsewhere';
+
+function treatmentOf({ name }: Span, spans: Span[], mode: DiffMode): Treatment {
+  if (mode === 'whole') return name === 'round' ? 'elsewhere' : 'quoted';
+  return name !== 'round' && spans.some((span) => span.name === 'round') ? 'earlier work' : 'quoted';
 }
 
 /** The ranges that the reviewer is shown, each apart from the others, and the file that holds each one's diff. */
@@ -93,39 +105,33 @@ export async function readRanges(
   mode: DiffMode,
 ): Promise<{ ranges: Range[]; onDisk: Record<string, string> }> {
   const spans = await Promise.all((await spansOf(repo, session, head, mode)).map((span) => readSpan(repo, span)));
-  const excluded = await excludedAmong(
-    repo,
-    session,
-    unique(spans.flatMap(({ diffs }) => diffs.map(({ path }) => path))),
-  );
-  const round = spans.find(({ name }) => name === 'round');
-  const onDisk: Record<string, string> = {};
-  const ranges = spans.map((read): Range => {
-    const { commits, diffs, ...span } = read;
-    const file = sessionFile(session.id, `round-${session.round}-review-${span.name}.diff`);
-    const hidden = diffs.filter(({ path }) => excluded.has(path));
-    const shown = diffs.filter(({ path }) => !excluded.has(path));
-    onDisk[file] = joined([...shown, ...hidden]);
+  const paths = spans.flatMap(({ diffs }) => diffs.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const excluded = await excludedAmong(repo, session, unique(paths));
+  // Moving a file to an excluded path does not hide it.
+  const isExcluded = ({ path, oldPath }: FileDiff): boolean => excluded.has(path) && excluded.has(oldPath);
+  const inRound = new Set(idsOf(spans.find(({ name }) => name === 'round')?.commits ?? []));
 
-    const isEarlierWork = mode === 'round' && round !== undefined && read !== round;
-    const isRepeat = mode === 'whole' && read === round;
+  const onDisk: Record<string, string> = {};
+  const ranges = spans.map(({ commits, diffs, ...span }): Range => {
+    const file = sessionFile(session.id, `round-${session.round}-review-${span.name}.diff`);
+    const [shown, hidden] = [diffs.filter((diff) => !isExcluded(diff)), diffs.filter(isExcluded)];
+    onDisk[file] = joined([...shown, ...hidden]);
     // The plan and the change to the config each have a section of their own.
     const work = shown.filter(({ path }) => path !== session.plan.path && path !== CONFIG_FILE);
-    const isToRead = !isEarlierWork && !isRepeat;
-    const isInline = isToRead && joined(work).length <= INLINE_PATCH_CHARACTERS;
-    const inRound = new Set(round && read !== round ? idsOf(round.commits) : []);
-    const patch = joined(diffs);
+    const treatment = treatmentOf(span, spans, mode);
+    const isInline = treatment === 'quoted' && !isLong(work);
+    const latest = commits.slice(-COMMITS_LISTED);
     return {
       ...span,
-      commits: commits.slice(-COMMITS_LISTED),
-      earlier_commits: Math.max(commits.length - COMMITS_LISTED, 0),
-      patch,
-      file: isEarlierWork || patch.length > INLINE_PATCH_CHARACTERS ? file : null,
+      commits: latest,
+      earlier_commits: commits.length - latest.length,
+      patch: joined(diffs),
+      file: treatment === 'earlier work' || isLong(diffs) ? file : null,
       lean: {
-        commits: commits.slice(-COMMITS_LISTED).filter(({ id }) => !inRound.has(id)),
+        commits: latest.filter(({ id }) => span.name === 'round' || !inRound.has(id)),
         patch: isInline ? joined(work) : '',
         listed: isInline ? [] : work.map(withSize),
-        is_long: isToRead && !isInline,
+        is_long: treatment === 'quoted' && !isInline,
         excluded: hidden.map(withSize),
         file,
       },
