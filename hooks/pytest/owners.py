@@ -1,0 +1,114 @@
+"""Follows pytest from test to fixture to module, and at the end reports each test's reach."""
+
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import PurePath
+
+import pytest
+
+from .reach import Reach
+
+SCOPES = ("function", "class", "module", "package", "session")
+
+
+def described(reach, known):
+    """Leaves out what is known already."""
+    functions = {path: [] for path in reach.modules - known.modules}
+    for path, name in sorted(reach.functions - known.functions):
+        functions.setdefault(path, []).append(name)
+    return {"functions": functions, "reads": sorted(reach.reads - known.reads), "doubt": reach.doubt or known.doubt}
+
+
+class Owners:
+    def __init__(self, job, recorder):
+        self._job = job
+        self._recorder = recorder
+        self._files = defaultdict(Reach)
+        self._tests = defaultdict(Reach)
+        #: Those that are set up, by their definition.
+        self._fixtures = {}
+
+    @contextmanager
+    def _owned_by(self, owner):
+        self._recorder.enter(owner)
+        try:
+            yield
+        finally:
+            self._recorder.leave(owner)
+
+    def _fixtures_of(self, request, scope):
+        """The fixtures that a request has come to use, among those that last at least so long."""
+        names, scopes = request.fixturenames, SCOPES[SCOPES.index(scope) :]
+        return {owner for one, owner in self._fixtures.items() if one.argname in names and one.scope in scopes}
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        if not collector.path.is_file() or isinstance(collector, pytest.Package):
+            yield
+            return
+        # A module that is collected for its doctests is imported by others too.
+        if type(collector) is pytest.Module:
+            self._recorder.collecting = self._job.project.source_of(str(collector.path))
+        with self._owned_by(self._files[self._job.path_of(collector)]):
+            yield
+        self._recorder.collecting = None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item):
+        with self._owned_by(self._tests[self._job.key_of(item)]):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self, item):
+        # Only the request knows of the fixtures that the test asked for as it ran.
+        request = getattr(item, "_request", None)
+        if request and self._fixtures:
+            self._tests[self._job.key_of(item)].uses |= self._fixtures_of(request, "function")
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef, request):
+        if request.scope == "function":
+            yield
+            return
+        owner = Reach()
+
+        def after_teardown():
+            self._recorder.leave(owner)
+            self._fixtures.pop(fixturedef, None)
+
+        # Finalizers run last to first, so these two enclose the fixture's own.
+        fixturedef.addfinalizer(after_teardown)
+        with self._owned_by(owner):
+            yield
+        fixturedef.addfinalizer(lambda: self._recorder.enter(owner))
+        owner.uses |= self._fixtures_of(request, request.scope)
+        self._fixtures[fixturedef] = owner
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtestloop(self):
+        yield
+        self._recorder.stop_listening()
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_sessionfinish(self):
+        yield
+        self._recorder.stop()
+        everyone = self._recorder.everyone
+        everyone.uses |= {reach for path, reach in self._files.items() if self._is_imported(path)}
+        common = everyone.with_what_it_used()
+        for (path, _), reach in self._tests.items():
+            reach.uses.add(self._files[path])
+        # A file has a reach of its own, under no name, for when it is skipped whole.
+        owners = {**{(path, ""): reach for path, reach in self._files.items()}, **self._tests}
+        tests = [
+            {"file": path, "name": name, **described(reach.with_what_it_used(), common)}
+            for (path, name), reach in owners.items()
+        ]
+        self._job.report("finished", common=described(common, Reach()), tests=tests)
+        self._job.flush()
+
+    def _is_imported(self, test_file):
+        """To import a test module that was collected already executes nothing, and shows only in the importer's code."""
+        name = PurePath(test_file).stem
+        return any(name in names and path != test_file for path, names in self._recorder.mentions.items())

@@ -1,0 +1,70 @@
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { quote } from '../../loop/text/shell-words.ts';
+import { findOnPath, PACKAGE_ROOT } from '../../process/installation.ts';
+import { type Finished, run } from '../../process/run.ts';
+import { compareModules } from './pytest/edits.ts';
+import { countFinishedFiles, readProcesses, recall } from './pytest/events.ts';
+import { reportOf } from './pytest/report.ts';
+import type { Call, Report, Runner } from './runner.ts';
+
+const PLUGIN = 'rlcr_check_pytest';
+const PROGRESS_MS = 1000;
+
+function ownCommand(root: string): string {
+  const inProject = ['.venv/bin/pytest', 'venv/bin/pytest'].find((path) => existsSync(join(root, path)));
+  return inProject ?? (findOnPath('pytest') ? 'pytest' : 'python3 -m pytest');
+}
+
+/** Bytecode saves most of a short run, but where git would see it, it would be litter. */
+async function ignoresBytecode(root: string): Promise<boolean> {
+  const sample = '__pycache__/module.cpython-312.pyc';
+  return (await run(['git', 'check-ignore', '--quiet', sample], { cwd: root, timeoutSeconds: 30 })).code === 0;
+}
+
+function writeJob({ root, scratch, files, skipped, carried, hasEach, memo }: Call): string {
+  const job = join(scratch, 'job');
+  const only = hasEach ? [...(files ?? []), ...skipped].sort() : null;
+  const environment = recall(memo)?.environment ?? null;
+  writeFileSync(job, JSON.stringify({ root, only, skipped, carried: [...carried], environment }));
+  return job;
+}
+
+function whyUnreported({ code, stderr }: Finished, command: string): string {
+  const tooOld = /^pytest .* is too old: .*$/m.exec(stderr)?.[0];
+  if (tooOld) return tooOld;
+  if (code === 127 || /No module named '?pytest\b/.test(stderr))
+    return `pytest was not found by \`${command}\`. Install it, or say how to call it, as in "run: uv run pytest".`;
+  if (code === 0 || stderr.includes(`No module named '${PLUGIN}'`))
+    return `\`${command}\` did not load the plugin that reports results. It must pass PYTHONPATH, PYTEST_ADDOPTS and RLCR_PYTEST_JOB on to a pytest on this machine.`;
+  return 'pytest ended before it ran any test.';
+}
+
+/**
+ * The command is called as the project calls it, and the plugin does the choosing. Naming files as arguments would
+ * pass over the project's own rules for what is a test.
+ */
+async function runPytest(call: Call): Promise<Report | string> {
+  const { root, scratch, env } = call;
+  // From a copy, since Python writes its bytecode beside it.
+  cpSync(join(PACKAGE_ROOT, 'hooks/pytest'), join(scratch, PLUGIN), { recursive: true });
+  const variables = {
+    RLCR_PYTEST_JOB: writeJob(call),
+    PYTHONPATH: [scratch, env.PYTHONPATH].filter(Boolean).join(delimiter),
+    PYTEST_ADDOPTS: `-p ${PLUGIN}.plugin ${env.PYTEST_ADDOPTS ?? ''}`,
+    ...((await ignoresBytecode(root)) ? {} : { PYTHONDONTWRITEBYTECODE: '1' }),
+  };
+  // As in `PYTHONPATH=src pytest`.
+  const command = call.command.replace(/(?<=^|[\s;&(])PYTHONPATH=/g, (set) => set + quote(scratch) + delimiter);
+  const progress = setInterval(() => call.onProgress(countFinishedFiles(scratch)), PROGRESS_MS);
+  const finished = await call.exec([], variables, command).finally(() => clearInterval(progress));
+  const processes = readProcesses(scratch);
+  return processes.length > 0 ? reportOf(processes, call) : whyUnreported(finished, call.command);
+}
+
+export const pytest: Runner = {
+  command: ownCommand,
+  tests: ['**/test_*.py', '**/*_test.py'],
+  run: runPytest,
+  compare: (edits, { root, memo }) => compareModules(edits, recall(memo)?.python, root),
+};

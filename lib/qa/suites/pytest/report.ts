@@ -1,0 +1,118 @@
+/** Puts the events of pytest's processes together, as a result for each test file. */
+import { relative } from 'node:path';
+import { unique } from '../../../loop/lists.ts';
+import { listingOf } from '../../inputs/names.ts';
+import type { Call, FileReport, Marks, Report, Unit } from '../runner.ts';
+import { marksOf } from './edits.ts';
+import { type Process, type Reach, remember } from './events.ts';
+
+/** Where `python_files` takes in every module, most of them have no tests and are not meant to. */
+const NAMED_AS_A_TEST = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
+const UNRECORDED = 'pytest ended before it had recorded what the test executed';
+
+interface Tally {
+  /** Whether it has tests or is skipped whole, however few are to run. */
+  hasTests: boolean;
+  expected: Set<string>;
+  begun: Set<string>;
+  /** By test. A failure to collect the file has the empty name. */
+  failures: Map<string, string>;
+  units: Map<string, Unit>;
+  read: string[];
+}
+
+function marksBySource({ functions }: Reach): Map<string, Marks> {
+  return new Map(Object.entries(functions).map(([path, names]) => [path, marksOf(names)]));
+}
+
+function tallyProcess(events: Process, tallyOf: (file: string) => Tally): void {
+  const [finished] = events.finished;
+  const common = finished && marksBySource(finished.common);
+  const reaches = new Map(finished?.tests.map((test) => [`${test.file}::${test.name}`, test]));
+  const addUnit = (file: string, id: string, seconds: number, skipped: boolean): void => {
+    const reach = reaches.get(`${file}::${id}`);
+    const recorded = reach
+      ? { reach: marksBySource(reach), doubt: reach.doubt }
+      : { reach: new Map(), doubt: UNRECORDED };
+    const { units, read } = tallyOf(file);
+    // Two tests may share a name, and xdist can run one in every worker.
+    const doubt = id && units.has(id) ? 'it ran more than once' : recorded.doubt;
+    units.set(id, { id, seconds, skipped, common, ...recorded, doubt });
+    read.push(...(reach?.reads ?? []));
+  };
+
+  for (const { file, skipped } of events.opened) tallyOf(file).hasTests ||= skipped;
+  for (const { file, failure } of events.broken) if (file) tallyOf(file).failures.set('', failure);
+  for (const { file, tests } of events.collected) {
+    tallyOf(file).hasTests = true;
+    for (const name of tests) tallyOf(file).expected.add(name);
+  }
+  for (const { file } of [...events.opened, ...events.collected]) addUnit(file, '', 0, true);
+  for (const { file, name } of events.began) tallyOf(file).begun.add(name);
+  for (const { file, name, seconds, skipped, failure } of events.ended) {
+    addUnit(file, name, seconds, skipped);
+    if (failure !== null) tallyOf(file).failures.set(name, failure);
+  }
+}
+
+function problemsOf({ hasTests, expected, begun, failures, units }: Tally): string[] {
+  const failed = [...failures].map(
+    ([name, text]) => `${name ? `${name} failed` : 'It could not be collected'}:\n${text}`,
+  );
+  const cut = [...begun].filter((name) => !units.has(name)).map((name) => `pytest ended in the middle of ${name}.`);
+  const unrun = [...expected].filter((name) => !begun.has(name)).length;
+  const problems = [...cut, ...(unrun > 0 ? [`pytest ended with ${unrun} of its tests not run.`] : []), ...failed];
+  if (hasTests || problems.length > 0) return problems;
+  return ['pytest found no tests in it. Rename it, or leave it out with `each` or `collect_ignore`.'];
+}
+
+function fileReport(tally: Tally): FileReport {
+  const tests = [...tally.units.values()].filter(({ id }) => id);
+  const failed = tests.filter(({ id }) => tally.failures.has(id)).length;
+  const skipped = tests.filter(({ id, skipped }) => skipped && !tally.failures.has(id)).length;
+  const counts = Object.entries({ failed, passed: tests.length - failed - skipped, skipped })
+    .filter(([, count]) => count > 0)
+    .map(([what, count]) => `${count} ${what}`);
+  const problems = problemsOf(tally);
+  const headline = counts.join(', ') || (problems.length > 0 ? 'No test ran' : 'Skipped or deselected whole');
+  return {
+    passed: problems.length === 0,
+    evidence: [headline, ...problems].join('\n'),
+    // A file stands as a unit only where none of its tests does.
+    units: tests.length > 0 ? tests : [...tally.units.values()],
+    read: unique(tally.read),
+  };
+}
+
+export function reportOf(processes: Process[], { root, hasEach }: Call): Report | string {
+  const broken = processes.flatMap((events) => events.broken).find(({ file }) => file === null);
+  if (broken) return `pytest could not collect a folder:\n${broken.failure}`;
+  if (processes.every(({ began, finished }) => began.length + finished.length === 0))
+    return 'pytest ended before it ran any test.';
+
+  const tallies = new Map<string, Tally>();
+  const tallyOf = (file: string): Tally => {
+    const tally = tallies.get(file) ?? {
+      ...{ hasTests: false, expected: new Set(), begun: new Set() },
+      ...{ failures: new Map(), units: new Map(), read: [] },
+    };
+    tallies.set(file, tally);
+    return tally;
+  };
+  for (const events of processes) tallyProcess(events, tallyOf);
+
+  const started = processes.flatMap((events) => events.started);
+  const tests = [...tallies].filter(
+    ([file, { hasTests, failures }]) => hasTests || failures.size > 0 || hasEach || NAMED_AS_A_TEST.test(file),
+  );
+  return {
+    files: new Map(tests.map(([file, tally]) => [file, fileReport(tally)])),
+    shared: unique([
+      ...started.flatMap(({ settings }) => settings ?? []),
+      ...started.flatMap(({ packages }) => packages.map((folder) => listingOf(relative(root, folder)))),
+      ...processes.flatMap(({ finished }) => finished.flatMap(({ common }) => common.reads)),
+    ]),
+    isolated: false,
+    memo: started[0] && remember(started[0]),
+  };
+}
