@@ -1,66 +1,79 @@
-// Draws faults from a seed. A file is drawn first and then a place in it, with no regard to what it will cost.
+// Draws faults from a seed: a throw at the top of a function, any of those that the project's own run executes.
+import { join } from 'node:path';
 import { parseSync, Visitor } from 'oxc-parser';
+import { randomFrom } from '../../support/random.js';
 
-/** Every ten faults have this mix, in this order. */
-const KINDS = 'operator constant data deleted operator constant config operator constant data'.split(' ');
-const SWAPS = { '+': '-', '-': '+', '*': '/', '/': '*', '<': '>', '>': '<', '===': '!==', '!==': '===' };
-/** A list or an object with this many members is a table of data. */
-const TABLE_SIZE = 10;
+/** A body is a `path`, an `offset` in it, and the text that goes `before` and `after` a statement there. */
+const JAVASCRIPT = {
+  bodiesIn: (world, paths) =>
+    paths.flatMap((path) => {
+      const bodies = [];
+      const note = ({ body }) =>
+        body?.type === 'BlockStatement' && bodies.push({ path, offset: body.start + 1, before: ' ', after: ';' });
+      const visitor = new Visitor({
+        FunctionDeclaration: note,
+        FunctionExpression: note,
+        ArrowFunctionExpression: note,
+      });
+      visitor.visit(parseSync(path, world.read(path)).program);
+      return bodies;
+    }),
+  fault: "throw new Error('seeded')",
+  probe: (log, id) =>
+    `(globalThis.probed ??= [])[${id}] ??= [globalThis.process.getBuiltinModule('fs').appendFileSync('${log}', '${id} ')]`,
+};
 
-/** mulberry32. */
-function randomFrom(seed) {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
+const PYTHON = {
+  bodiesIn: (world, paths) =>
+    JSON.parse(world.run('python3', [join(import.meta.dirname, 'bodies.py'), ...paths]).stdout).flatMap(
+      (bodies, at) => {
+        const lines = world.read(paths[at]).split(/(?<=\n)/);
+        return bodies.map(([line, indent]) => {
+          const offset = lines.slice(0, line - 1).join('').length;
+          return { path: paths[at], offset, before: ' '.repeat(indent), after: '\n' };
+        });
+      },
+    ),
+  fault: "raise RuntimeError('seeded')",
+  probe: (log, id) =>
+    `'probed${id}' in globals() or globals().update(probed${id}=__import__('os').system('echo ${id} >> ${log}'))`,
+};
+
+/** The files, with a statement put into each of these bodies. */
+function withStatements(world, bodies, statementFor) {
+  const files = {};
+  for (const body of bodies.toSorted((one, other) => other.offset - one.offset)) {
+    const { path, offset, before, after } = body;
+    const text = files[path] ?? world.read(path);
+    files[path] = text.slice(0, offset) + before + statementFor(body) + after + text.slice(offset);
+  }
+  return files;
 }
 
-/** The edits of each kind that a file allows, as `{ start, end, text }`. */
-function sitesIn(path, source) {
-  const sites = { operator: [], constant: [], data: [] };
-  const tables = [];
-  new Visitor({
-    ArrayExpression: (node) => node.elements.length >= TABLE_SIZE && tables.push(node),
-    ObjectExpression: (node) => node.properties.length >= TABLE_SIZE && tables.push(node),
-    BinaryExpression({ left, operator }) {
-      const start = source.indexOf(operator, left.end);
-      if (SWAPS[operator]) sites.operator.push({ start, end: start + operator.length, text: SWAPS[operator] });
-    },
-    Literal({ start, end, value }) {
-      const inTable = tables.some((table) => table.start < start && end < table.end);
-      if (typeof value === 'number') sites[inTable ? 'data' : 'constant'].push({ start, end, text: String(value + 1) });
-      else if (typeof value === 'string' && inTable && !value.startsWith('.'))
-        sites.data.push({ start, end, text: JSON.stringify(`${value}X`) });
-    },
-  }).visit(parseSync(path, source).program);
-  return sites;
+/** Found by probes in the source, which owe nothing to the recording that is being measured. */
+function executed(world, own, language, bodies) {
+  const log = join(world.top, 'probes');
+  const ids = new Map(bodies.map((body, id) => [body, id]));
+  world.write({ [log]: '', ...withStatements(world, bodies, (body) => language.probe(log, ids.get(body))) });
+  world.sh(own);
+  world.git('reset', '-q', '--hard');
+  const hit = new Set(world.read(log).match(/\d+/g));
+  return bodies.filter((_, id) => hit.has(String(id)));
 }
 
-/** Each fault is a kind, a label, and the files to commit. */
-export function drawFaults(world, sources, { seed, count }) {
-  const random = randomFrom(seed);
-  const pick = (items) => items[Math.floor(random() * items.length)];
-  const files = sources.map((path) => ({ path, sites: sitesIn(path, world.read(path)) }));
-
-  function edit(kind) {
-    const { path, sites } = pick(files.filter((file) => file.sites[kind].length > 0));
-    const [{ start, end, text }, source] = [pick(sites[kind]), world.read(path)];
-    const label = `${path}:${source.slice(0, start).split('\n').length} ${source.slice(start, end)} to ${text}`;
-    return { label, files: { [path]: source.slice(0, start) + text + source.slice(end) } };
-  }
-  function deleted() {
-    const path = pick(sources);
-    return { label: path, files: { [path]: null } };
-  }
-  function config() {
-    const manifest = { ...JSON.parse(world.read('package.json')), type: 'module' };
-    return { label: 'package.json type to module', files: { 'package.json': JSON.stringify(manifest, null, 2) } };
-  }
-  return Array.from({ length: count }, (_, at) => {
-    const kind = KINDS[at % KINDS.length];
-    return { kind, ...({ deleted, config }[kind] ?? edit)(kind) };
+/** Each fault is a label and the files to commit. `among` is how many functions they were drawn from. */
+export function drawFaults(world, { suite, own, sources }, { seed, count }) {
+  const language = suite === 'pytest' ? PYTHON : JAVASCRIPT;
+  const paths = world
+    .git('ls-files')
+    .split('\n')
+    .filter((path) => sources.test(path));
+  const pool = executed(world, own, language, language.bodiesIn(world, paths));
+  const [among, random] = [pool.length, randomFrom(seed)];
+  const faults = Array.from({ length: Math.min(count, among) }, () => {
+    const [body] = pool.splice(Math.floor(random() * pool.length), 1);
+    const line = world.read(body.path).slice(0, body.offset).split('\n').length;
+    return { label: `${body.path}:${line}`, files: withStatements(world, [body], () => language.fault) };
   });
+  return { faults, among };
 }

@@ -1,88 +1,105 @@
-// Plants seeded faults in third-party code, and holds each re-check against a full run of the same commit.
-// npm run bench:qa -- [--only jscad|find-my-way] [--faults <n per package>] [--seed <n>]
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+// What a suite costs against the project's own test command, on pinned third-party code with seeded faults.
+// npm run bench:qa -- [--only <case,case>] [--edits <n>] [--repeats <n>] [--seed <n>] [--keep]
+import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { drawFaults } from './faults.mjs';
-import { fetchPackage, PACKAGES } from './packages.mjs';
+import { CASES } from './cases.mjs';
+import { measure, median } from './measure.mjs';
+
+const PEAK_MEGABYTES = 300;
 
 const { values: options } = parseArgs({
   options: {
-    only: { type: 'string' },
-    faults: { type: 'string', default: '10' },
+    only: { type: 'string', default: Object.keys(CASES).join(',') },
+    edits: { type: 'string', default: '30' },
+    repeats: { type: 'string', default: '3' },
     seed: { type: 'string', default: '1' },
+    keep: { type: 'boolean', default: false },
   },
 });
 
-function timed(work) {
-  const startedAt = performance.now();
-  const value = work();
-  return { ...value, seconds: (performance.now() - startedAt) / 1000 };
-}
-
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const times = (ratio) => `${ratio.toFixed(2)}x`;
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
-const failing = ({ scenarios }) => scenarios.filter(({ result }) => result !== 'pass').map(({ id }) => id);
+const seconds = (span) => `${span.toFixed(2)} s`;
+const extra = (span) => `${span < 0 ? '' : '+'}${seconds(span)}`;
+const row = (...cells) => `| ${cells.join(' | ')} |`;
 
-/** Every command starts from the receipt of the clean commit. Which of the two runs goes first alternates. */
-function measure(world, fault, fullFirst) {
-  const qa = (...args) => {
-    cpSync(join(world.top, 'baseline'), world.path('.rlcr/qa'), { recursive: true });
-    return timed(() => world.json('qa', ...args, 'plan.md'));
-  };
-  world.commit(fault.files);
-  const plan = qa('plan');
-  const early = fullFirst ? qa('run', '--full') : null;
-  const recheck = qa('run');
-  const full = early ?? qa('run', '--full');
-  world.git('reset', '-q', '--hard', 'HEAD~');
-  return { plan, recheck, full, missed: failing(full).filter((id) => !failing(recheck).includes(id)) };
+/** `figure` is asked for each clock, and CPU time decides. */
+function against(name, figure, target, format) {
+  const verdict = figure('cpu') <= target ? 'met' : 'MISSED';
+  return [name, format(figure('cpu')), format(figure('wall')), format(target), verdict];
 }
 
-function describe({ kind, label }, { plan, recheck, full, missed }) {
-  const ran = recheck.scenarios.filter(({ carried }) => !carried).length;
-  const times = [plan, recheck, full].map(({ seconds }) => seconds.toFixed(1));
-  return `| ${[kind, `\`${label}\``, ran, failing(full).length, missed.length, ...times].join(' | ')} |`;
+function rivalRows({ title }, { own, rechecks, rival }) {
+  if (!rival) return [[title, 'not measured: pip could not install it', '', '', '']];
+  const share = (runs) => (clock) => median(runs.map((one) => one[clock])) / own[clock];
+  return [
+    [`${title}: full run`, ...['cpu', 'wall'].map(share([rival.full])).map(times), '', ''],
+    [`${title}: median re-check`, ...['cpu', 'wall'].map(share(rival.rechecks)).map(percent), '', ''],
+    against(
+      `Median re-check, over ${title}'s`,
+      (clock) => share(rechecks)(clock) / share(rival.rechecks)(clock),
+      1,
+      times,
+    ),
+  ];
 }
 
-function summarise(results, own) {
-  const mean = (name) => sum(results.map((result) => result[name].seconds)) / results.length;
-  const caught = results.filter(({ full }) => failing(full).length > 0).length;
-  const missed = results.flatMap((result) => result.missed);
-  console.log(`\n${results.length} faults, of which a full run catches ${caught}. Failures missed: ${missed.length}.`);
-  for (const id of missed) console.log(`  MISSED ${id}`);
-  console.log(`Mean full run: ${mean('full').toFixed(1)} s`);
-  for (const name of ['recheck', 'plan'])
-    console.log(`Mean ${name}: ${mean(name).toFixed(2)} s, ${percent(mean(name) / mean('full'))} of the full run`);
-  console.log(`The package's own command, once, on the clean commit: ${own.seconds.toFixed(1)} s (exit ${own.code})`);
-  if (missed.length > 0) process.exitCode = 1;
+function rowsOf({ targets, rival }, result) {
+  const { own, full, files, among, rechecks } = result;
+  const costs = (clock) => rechecks.map((one) => one[clock]);
+  const dearest = (clock) => Math.max(...costs(clock));
+  const peak = Math.max(...[full, ...rechecks].map(({ megabytes }) => megabytes));
+  const missed = rechecks.filter((one) => one.missed).length;
+  const edits = `${rechecks.length} edits among ${among} functions`;
+  const speed = targets.extra
+    ? [
+        against('Full recorded run', (clock) => full[clock] - own[clock], targets.extra, extra),
+        against(`Dearest of ${edits}`, (clock) => dearest(clock) - own[clock], targets.extra, extra),
+      ]
+    : [
+        against('Full recorded run', (clock) => full[clock] / own[clock], targets.full, times),
+        against(`Median of ${edits}`, (clock) => median(costs(clock)) / own[clock], targets.recheck, percent),
+        against('Dearest re-check, over the recorded run', (clock) => dearest(clock) / full[clock], 1, times),
+      ];
+  return [
+    [`Own command, ${files} files`, seconds(own.cpu), seconds(own.wall), '', ''],
+    ...speed,
+    ...(rival ? rivalRows(rival, result) : []),
+    [
+      'Peak memory of rlcr-check',
+      `${Math.round(peak)} MB`,
+      '',
+      `${PEAK_MEGABYTES} MB`,
+      peak <= PEAK_MEGABYTES ? 'met' : 'MISSED',
+    ],
+    ['Faults that only the own command catches', missed, '', 0, missed === 0 ? 'met' : 'MISSED'],
+  ];
 }
 
-function benchmark(subject) {
-  const world = fetchPackage(subject);
+function onRecheck({ label, ran, cpu, failed, missed }, { own, files }) {
+  const outcome = missed ? 'MISSED' : failed ? 'caught' : 'no test fails';
+  console.error(`  ${label}: ${ran} of ${files} files, ${seconds(cpu)}, ${percent(cpu / own.cpu)}, ${outcome}`);
+  if (missed) process.exitCode = 1;
+}
+
+const names = options.only.split(',');
+const [seed, edits, repeats] = [options.seed, options.edits, options.repeats].map(Number);
+if (!names.every((name) => CASES[name])) throw new Error(`--only takes any of ${Object.keys(CASES).join(',')}`);
+if (![seed, edits, repeats].every((one) => Number.isInteger(one) && one > 0))
+  throw new Error('--seed, --edits and --repeats take whole numbers from 1');
+
+const table = [row('Case', 'Measure', 'CPU', 'Wall', 'Target', ''), '|---|---|---|---|---|---|'];
+for (const name of names) {
+  const { title } = CASES[name];
+  console.error(title);
   try {
-    const baseline = timed(() => world.json('qa', 'run', 'plan.md'));
-    if (baseline.outcome !== 'SHIP')
-      throw new Error(`The clean commit fails: ${JSON.stringify(baseline.problems ?? failing(baseline))}`);
-    cpSync(world.path('.rlcr/qa'), join(world.top, 'baseline'), { recursive: true });
-    const own = timed(() => world.sh(subject.ownCommand));
-    console.log(
-      `\n## ${subject.spec}: ${baseline.scenarios.length} scenarios, first run ${baseline.seconds.toFixed(1)} s\n`,
-    );
-    console.log('| Kind | Fault | Re-run | Fail | Missed | Plan (s) | Re-check (s) | Full (s) |');
-    console.log('|---|---|---|---|---|---|---|---|');
-    const sources = world.git('ls-files').split('\n').filter(subject.isSource);
-    const faults = drawFaults(world, sources, { seed: Number(options.seed), count: Number(options.faults) });
-    const results = faults.map((fault, at) => {
-      const result = measure(world, fault, at % 2 === 1);
-      console.log(describe(fault, result));
-      return result;
-    });
-    summarise(results, own);
-  } finally {
-    world.remove();
+    const result = measure(CASES[name], { seed, edits, repeats, keep: options.keep, onRecheck });
+    table.push(...rowsOf(CASES[name], result).map((cells, at) => row(at === 0 ? title : '', ...cells)));
+  } catch (error) {
+    console.error(error);
+    table.push(row(title, 'It could not be measured: see above', '', '', '', ''));
+    process.exitCode = 1;
   }
 }
-
-if (options.only && !PACKAGES[options.only]) throw new Error(`--only takes ${Object.keys(PACKAGES).join(' or ')}`);
-for (const name of options.only ? [options.only] : Object.keys(PACKAGES)) benchmark(PACKAGES[name]);
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}, seed ${seed}.`);
+console.log(`Whole runs are the median of ${repeats}.\n\n${table.join('\n')}`);
