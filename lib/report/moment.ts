@@ -4,7 +4,7 @@ import type { Repo } from '../git/repo.ts';
 import type { Breach } from '../loop/plan/locks.ts';
 import type { Problem } from '../loop/problem.ts';
 import { cliCommand } from '../process/installation.ts';
-import { breachesIn } from '../store/locks.ts';
+import { sessionBreaches } from '../store/locks/breaches.ts';
 import { heldSince, isHeld } from '../store/mutex.ts';
 import { RUN_OWNER, runMutex } from '../store/run.ts';
 import { stopMutex } from '../store/session-mutexes.ts';
@@ -23,9 +23,10 @@ export interface Moment {
   gatesOff: Problem | null;
 }
 
-export async function readMoment(repo: Repo, { status, locks, owner }: Session): Promise<Moment> {
+export async function readMoment(repo: Repo, session: Session): Promise<Moment> {
+  const { status, owner } = session;
   const [breaches, gates] = await Promise.all([
-    status === 'closed' ? [] : breachesIn(repo, locks, { place: 'work tree' }),
+    status === 'closed' ? [] : sessionBreaches(repo, session, { place: 'work tree' }),
     readGateState(repo),
   ]);
   const stoppedAt = heldSince(stopMutex(repo));
