@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Mode, mode, type Scope, type Session, scope } from '../../schemas/session.ts';
-import { cancelling } from '../audit/humanize-lock.ts';
-import { liveHumanize } from '../audit/humanize-state.ts';
+import { liveOtherSession } from '../audit/other-tools.ts';
 import { areGatesLive } from '../gates/install.ts';
 import type { Repo } from '../git/repo.ts';
 import { callingAgent } from '../hosts/agent.ts';
@@ -30,14 +29,14 @@ export interface StartFlags extends Printing, ReviewerFlags {
 async function announce(repo: Repo, session: Session, sourceNotes: string[]): Promise<string> {
   const { id, mode, reviewer, plan, locks } = session;
   const source = session['re-acceptance']?.source_session;
-  const humanize = liveHumanize(repo.root);
+  const live = liveOtherSession(repo.root);
   const untracked = session.untracked_at_start.filter((path) => !lockOn(path, locks));
   const commands = plan.scenarios.filter(({ run }) => run).map((scenario) => `${scenario.id}: ${scenario.run}`);
   const notes = [
     `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
     source && `It goes on from session ${source}.`,
     ...sourceNotes,
-    humanize && `A Humanize session is still live, and its hooks act too. End it with: ${cancelling(humanize)}`,
+    live && `A ${live.tool.title} session is still live, and its hooks act too. End it with: ${live.cancel}`,
     untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,
     !(await areGatesLive(repo)) && `The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`,
   ];
@@ -78,16 +77,16 @@ export async function openSession(
   plan: string | OutsidePlan,
   flags: StartFlags,
 ): Promise<Opened> {
-  const humanize = flags.from && (await (await import('../audit/source.ts')).humanizeSource(repo, cwd, flags.from));
+  const other = flags.from && (await (await import('../audit/source.ts')).otherSource(repo, cwd, flags.from));
   const session = await start(repo, {
     ...flags,
-    from: humanize ? humanize.source : flags.from,
+    from: other ? other.source : flags.from,
     plan: typeof plan === 'string' ? await givenPlan(repo.root, cwd, plan) : plan,
     locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
     reviewer: reviewerChoice(flags),
     owner: callingAgent(),
   });
-  return { session, announcement: await announce(repo, session, humanize ? humanize.notes : []) };
+  return { session, announcement: await announce(repo, session, other ? other.notes : []) };
 }
 
 /** With `--json`, stdout is kept for the JSON. */
