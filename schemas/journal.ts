@@ -3,6 +3,10 @@ import { change, receipt } from './receipt.ts';
 import { reviewerSettings } from './reviewer.ts';
 import { exitReason, lock, sessionHeader } from './session.ts';
 
+/** A place in a reflog: the nth entry of that second. */
+const logMark = z.object({ time: z.int(), nth: z.int() });
+export type LogMark = z.infer<typeof logMark>;
+
 /** What the push gate and a restart need of a session, kept where `git clean` and other work trees cannot lose it. */
 export const journalEntry = z.object({
   schema: z.literal(1),
@@ -17,15 +21,23 @@ export const journalEntry = z.object({
   next_finding: z.int(),
   open: z.boolean(),
   verdict: exitReason.nullable(),
+  target: sessionHeader.shape.target,
+  base_rule: sessionHeader.shape.base_rule,
   base: z.string(),
   start_head: z.string(),
   head: z.string(),
-  /** Every commit that the session made or inherited. While it is open, the gate asks git instead. */
+  /** Where the work tree's HEAD log stood when the session last became active. Null while it is not. */
+  active_since: logMark.nullable().optional(),
+  /** Commits from before it started that change only its plan. They are no work of its own. */
+  plan_commits: z.array(z.string()).default([]),
+  /** What it made or inherited on its branch. While it is open, the gate asks git instead. */
   commits: z.array(z.string()),
-  /** What an unaccepted session itself changed, which gives away its work in a cherry-pick or a squash. */
+  /** What it made and left behind, or made on another branch. */
+  strays: z.array(z.string()).default([]),
+  /** What its unaccepted commits changed, which gives them away in a cherry-pick or a squash. */
   changes: z.array(change),
   receipt: receipt.nullable(),
-  /** The last tip that the gate let through. The push may yet fail, so a later one confirms that it arrived. */
+  /** The last tip that the gate let through. The push may have failed, unless it is `confirmed` or a remote has it. */
   pushed: z.object({ tip: z.string(), accepted: z.boolean(), confirmed: z.boolean() }).nullable(),
 });
 export type JournalEntry = z.infer<typeof journalEntry>;

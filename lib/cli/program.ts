@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   criteria: () => import('./commands/criteria.ts'),
   start: () => import('./commands/start.ts'),
   run: () => import('./commands/run.ts'),
+  review: () => import('./commands/review.ts'),
   next: () => import('./commands/next.ts'),
   status: () => import('./commands/status.ts'),
   log: () => import('./commands/log.ts'),

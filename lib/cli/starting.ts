@@ -1,14 +1,13 @@
 import { type Command, Option } from 'commander';
 import { type Mode, mode, type Scope, type Session, scope } from '../../schemas/session.ts';
 import { liveOtherSession } from '../audit/other-tools.ts';
-import { areGatesLive } from '../gates/install.ts';
+import { ensureGates } from '../gates/install.ts';
 import type { Repo } from '../git/repo.ts';
 import { callingAgent } from '../hosts/agent.ts';
 import { criteriaInShort } from '../loop/plan/describe.ts';
 import { lockOn } from '../loop/plan/locks.ts';
 import { oneLine } from '../loop/text/printable.ts';
-import { listed } from '../loop/text/wording.ts';
-import { cliCommand } from '../process/installation.ts';
+import { counted, listed, short } from '../loop/text/wording.ts';
 import { start } from '../session/start.ts';
 import { insideRepository } from '../store/files.ts';
 import { givenPlan, type OutsidePlan } from '../store/plan.ts';
@@ -26,7 +25,21 @@ export interface StartFlags extends Printing, ReviewerFlags {
   finalize: boolean;
 }
 
-async function announce(repo: Repo, session: Session, sourceNotes: string[]): Promise<string> {
+function describeRange({ base, target, 're-acceptance': found }: Session, wasGiven: boolean): string {
+  const count = found ? found.inherited_commits.length + found.off_loop_commits.length : 0;
+  const range = `The review starts at ${short(base)}, and inherits ${counted(count, 'commit')}.`;
+  if (target !== null) return `Target: ${target}. ${range}`;
+  return wasGiven
+    ? range
+    : `Warning: found no target branch. ${range} To review earlier commits too, cancel and give --base.`;
+}
+
+export async function announce(
+  repo: Repo,
+  session: Session,
+  { base }: { base?: string },
+  sourceNotes: string[] = [],
+): Promise<string> {
   const { id, mode, reviewer, plan, locks } = session;
   const source = session['re-acceptance']?.source_session;
   const live = liveOtherSession(repo.root);
@@ -34,11 +47,12 @@ async function announce(repo: Repo, session: Session, sourceNotes: string[]): Pr
   const commands = plan.scenarios.filter(({ run }) => run).map((scenario) => `${scenario.id}: ${scenario.run}`);
   const notes = [
     `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
+    describeRange(session, base !== undefined),
     source && `It goes on from session ${source}.`,
     ...sourceNotes,
     live && `A ${live.tool.title} session is still live, and its hooks act too. End it with: ${live.cancel}`,
     untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,
-    !(await areGatesLive(repo)) && `The commit and push gates are not installed. Run: ${cliCommand(repo.root)} init`,
+    ...(await ensureGates(repo)),
   ];
   const lines = [
     ...notes.flatMap((note) => (note ? oneLine(note) : [])),
@@ -86,7 +100,7 @@ export async function openSession(
     reviewer: reviewerChoice(flags),
     owner: callingAgent(),
   });
-  return { session, announcement: await announce(repo, session, other ? other.notes : []) };
+  return { session, announcement: await announce(repo, session, flags, other ? other.notes : []) };
 }
 
 /** With `--json`, stdout is kept for the JSON. */

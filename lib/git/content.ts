@@ -5,6 +5,8 @@ import { git, gitFailure, type Repo, records, tryGit } from './repo.ts';
 /** Receipts describe content, so they cannot be part of it. */
 export const RECEIPTS_DIR = '.rlcr/receipts';
 export const CONTENT_ONLY = ['--', '.', `:(exclude)${RECEIPTS_DIR}`];
+/** For `diff-tree`: every file by its own name, and every submodule, whatever its `ignore` setting. */
+export const EVERY_CHANGE = ['-r', '--no-renames', '--ignore-submodules=none'];
 
 export function isContent(path: string): boolean {
   return path !== RECEIPTS_DIR && !path.startsWith(`${RECEIPTS_DIR}/`);
@@ -54,7 +56,7 @@ export function parseChanges(raw: string): Change[] {
 }
 
 export async function changesBetween(repo: Repo, from: string, to: string): Promise<Change[]> {
-  return parseChanges(await git(repo, ['diff-tree', '-r', '-z', '--no-renames', from, to, ...CONTENT_ONLY]));
+  return parseChanges(await git(repo, ['diff-tree', '-z', ...EVERY_CHANGE, from, to, ...CONTENT_ONLY]));
 }
 
 export async function changedPaths(repo: Repo, from: string, to: string): Promise<string[]> {
@@ -70,4 +72,18 @@ export async function readBlob(repo: Repo, id: string): Promise<Buffer> {
   const result = await tryGit(repo, args);
   if (result.code !== 0) throw gitFailure(args, result);
   return result.stdout;
+}
+
+/** Files in a folder that are new or changed since `from`. */
+export async function filesAdded(repo: Repo, from: string, to: string, folder: string): Promise<string[]> {
+  const flags = ['-z', '--name-only', '--diff-filter=d', ...EVERY_CHANGE];
+  return records(await git(repo, ['diff-tree', ...flags, from, to, '--', folder]), '\0');
+}
+
+/** Files in a folder of a commit that hold any of these words. */
+export async function filesNaming(repo: Repo, commit: string, folder: string, words: string[]): Promise<string[]> {
+  const args = ['grep', '--no-color', '--no-recurse-submodules', '-lzF', '-f', '-', commit, '--', folder];
+  const result = await tryGit(repo, args, `${words.join('\n')}\n`);
+  if (result.code > 1) throw gitFailure(args, result);
+  return records(result.stdout.toString(), '\0').map((name) => name.slice(commit.length + 1));
 }

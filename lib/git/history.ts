@@ -1,5 +1,6 @@
 import type { Change } from '../../schemas/receipt.ts';
-import { CONTENT_ONLY, parseChanges } from './content.ts';
+import type { Graph } from '../loop/branch/graph.ts';
+import { CONTENT_ONLY, EVERY_CHANGE, parseChanges } from './content.ts';
 import { git, gitFailure, gitOrNull, type Repo, records, tryGit } from './repo.ts';
 
 export interface Commit {
@@ -33,64 +34,49 @@ export async function isAncestor(repo: Repo, ancestor: string, ...of: string[]):
   throw gitFailure(args, result);
 }
 
-/** What `tip` has that none of `known` reaches, and the known commits that it is built on. */
-export async function newCommits(
-  repo: Repo,
-  tip: string,
-  known: string[],
-  limit = -1,
-): Promise<{ commits: string[]; boundary: string[] }> {
-  const revisions = [tip, ...known.map((id) => `^${id}`)].join('\n');
-  const lines = records(
-    await git(repo, ['rev-list', '--boundary', `--max-count=${limit}`, '--stdin'], `${revisions}\n`),
-    '\n',
-  );
-  return {
-    commits: lines.filter((line) => !line.startsWith('-')),
-    boundary: lines.filter((line) => line.startsWith('-')).map((line) => line.slice(1)),
-  };
+function revisions(tips: string[], known: string[]): string {
+  return `${[...tips, ...known.map((id) => `^${id}`)].join('\n')}\n`;
 }
 
-/** Every change that any of these commits makes. */
-export async function changesIn(repo: Repo, commits: string[]): Promise<Change[]> {
-  if (commits.length === 0) return [];
-  const flags = ['--stdin', '-r', '-z', '--root', '--no-renames', '--no-commit-id'];
-  return parseChanges(await git(repo, ['diff-tree', ...flags, ...CONTENT_ONLY], `${commits.join('\n')}\n`));
+/** What `tips` have that none of `known` reaches. Commits that this clone lacks are passed over. */
+export async function newCommits(repo: Repo, tips: string[], known: string[], limit = -1): Promise<Graph> {
+  if (tips.length === 0) return new Map();
+  const flags = ['--ignore-missing', '--parents', '--topo-order', `--max-count=${limit}`, '--stdin'];
+  const lines = records(await git(repo, ['rev-list', ...flags], revisions(tips, known)), '\n');
+  return new Map(lines.map((line) => line.split(' ')).map(([id = '', ...parents]) => [id, parents]));
+}
+
+/** The same, but only those that change content. */
+export async function newContentCommits(repo: Repo, tips: string[], known: string[]): Promise<string[]> {
+  if (tips.length === 0) return [];
+  const flags = ['--ignore-missing', '--reverse', '--topo-order', '--full-history', '--stdin'];
+  return records(await git(repo, ['rev-list', ...flags, ...CONTENT_ONLY], revisions(tips, known)), '\n');
+}
+
+/** What each commit changes, receipts included. A merge has no entry. */
+export async function changesByCommit(repo: Repo, commits: string[]): Promise<Map<string, Change[]>> {
+  if (commits.length === 0) return new Map();
+  const flags = ['--stdin', '-z', '--root', '--format=%x01%H', ...EVERY_CHANGE];
+  const output = await git(repo, ['diff-tree', ...flags], revisions(commits, []));
+  return new Map(records(output, '\x01').map((part) => [part.slice(0, part.indexOf('\0')), parseChanges(part)]));
+}
+
+export async function messagesBetween(repo: Repo, from: string, to: string): Promise<string[]> {
+  const flags = ['--reverse', '--topo-order', '--no-merges', '--format=%x00%B%x00'];
+  const output = await git(repo, ['rev-list', ...flags, to, `^${from}`, ...CONTENT_ONLY]);
+  return [...output.matchAll(/\0([^\0]*)\0/g)].map(([, message = '']) => message.trim());
 }
 
 /** Each commit's patch id, which a rebase keeps. Context is left out, since a newer base may have changed it. */
 export async function patchIds(repo: Repo, commits: string[]): Promise<Map<string, string>> {
   if (commits.length === 0) return new Map();
-  const flags = ['--stdin', '-p', '--root', '--unified=0', '--full-index'];
+  const flags = ['--stdin', '-p', '--root', '--unified=0', '--full-index', ...EVERY_CHANGE];
   const patches = await git(repo, ['diff-tree', ...flags, ...CONTENT_ONLY], `${commits.join('\n')}\n`);
   const lines = records(await git(repo, ['patch-id', '--stable'], patches), '\n');
   return new Map(lines.map((line) => line.split(' ')).map(([patch = '', commit = '']) => [commit, patch]));
 }
 
-/** Whether one of `commits` makes the same edits as one of `originals`, or as all of base..head squashed. */
-export async function hasCopy(
-  repo: Repo,
-  commits: string[],
-  { base, head }: { base: string; head: string },
-  originals: string[] = [],
-): Promise<boolean> {
-  if ((await existing(repo, [base, head])).length < 2) return false;
-  // Given two ids on a line, diff-tree takes the second for the parent of the first.
-  const [whole, each, candidates] = await Promise.all([
-    patchIds(repo, [`${head} ${base}`]),
-    patchIds(repo, await existing(repo, originals)),
-    patchIds(repo, commits),
-  ]);
-  const known = new Set([...whole.values(), ...each.values()]);
-  return [...candidates.values()].some((patch) => known.has(patch));
-}
-
-/** Every commit that a local branch has pointed at, under this name or an earlier one. */
-export async function formerTips(repo: Repo, branch: string): Promise<string[]> {
-  return records(await git(repo, ['rev-list', '--walk-reflogs', `refs/heads/${branch}`, '--']), '\n');
-}
-
-/** Those of the commits that this clone still has. */
+/** Those of the objects that this clone still has. */
 export async function existing(repo: Repo, commits: string[]): Promise<string[]> {
   if (commits.length === 0) return [];
   const output = await git(repo, ['cat-file', '--batch-check=%(objectname)'], `${commits.join('\n')}\n`);

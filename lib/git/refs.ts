@@ -1,33 +1,7 @@
+import picomatch from 'picomatch';
+import type { Branch, Refs } from '../loop/branch/targets.ts';
+import { existing } from './history.ts';
 import { git, gitOrNull, type Repo, records } from './repo.ts';
-
-export interface Branch {
-  /** Null for a local branch. */
-  remote: string | null;
-  name: string;
-  tip: string;
-}
-
-export interface Refs {
-  branches: Branch[];
-  /** The name of the default branch, where one can be told. */
-  trunk: string | null;
-}
-
-export async function readRefs(repo: Repo): Promise<Refs> {
-  const [listing, configured] = await Promise.all([
-    git(repo, ['for-each-ref', '--format=%(refname) %(objectname) %(symref)', 'refs/heads', 'refs/remotes']),
-    gitOrNull(repo, ['config', '--get', 'init.defaultBranch']),
-  ]);
-  const refs = records(listing, '\n').map((line) => {
-    const [ref = '', tip = '', target = ''] = line.split(' ');
-    return { ...splitRef(ref), tip, target };
-  });
-  const branches = refs.filter(({ target }) => !target).map(({ remote, name, tip }) => ({ remote, name, tip }));
-  const heads = refs.filter(({ remote, name }) => remote !== null && name === 'HEAD');
-  const declared = heads.find(({ remote }) => remote === 'origin') ?? heads[0];
-  const candidates = [declared && splitRef(declared.target).name, 'main', 'master', configured, 'trunk'];
-  return { branches, trunk: candidates.find((name) => branches.some((branch) => branch.name === name)) ?? null };
-}
 
 function splitRef(ref: string): Pick<Branch, 'remote' | 'name'> {
   const [, kind, ...rest] = ref.split('/');
@@ -36,12 +10,45 @@ function splitRef(ref: string): Pick<Branch, 'remote' | 'name'> {
     : { remote: rest[0] ?? '', name: rest.slice(1).join('/') };
 }
 
-export function remoteTrunkTips({ branches, trunk }: Refs): string[] {
-  return branches.filter(({ remote, name }) => remote !== null && name === trunk).map(({ tip }) => tip);
+/** In a branch name, as in a refspec, * also stands for slashes. */
+export function branchMatcher(globs: string[]): (name: string) => boolean {
+  return picomatch(globs.filter(Boolean), { dot: true, bash: true });
 }
 
-/** Where the default branch stands, seen from `branch`. On the default branch itself, only a remote can say. */
-export function trunkTips(refs: Refs, branch: string | null): string[] {
-  if (branch === refs.trunk) return remoteTrunkTips(refs);
-  return refs.branches.filter(({ name }) => name === refs.trunk).map(({ tip }) => tip);
+/** What a remote has on an `exempt` branch went there unreviewed, so those are left out. */
+export async function readRefs(repo: Repo, exempt: string[] = []): Promise<Refs> {
+  const format = '--format=%(refname) %(objectname) %(symref)';
+  const refs = records(await git(repo, ['for-each-ref', format, 'refs/heads', 'refs/remotes']), '\n').map((line) => {
+    const [ref = '', tip = '', symbolic = ''] = line.split(' ');
+    return { ...splitRef(ref), tip, symbolic };
+  });
+  const isExempt = branchMatcher(exempt);
+  const branches = refs
+    .filter(({ remote, name, symbolic }) => !symbolic && !(remote !== null && isExempt(name)))
+    .map(({ remote, name, tip }) => ({ remote, name, tip }));
+  const heads = refs.filter(({ remote, name }) => remote !== null && name === 'HEAD');
+  const declared = heads.find(({ remote }) => remote === 'origin') ?? heads[0];
+  if (declared?.symbolic) return { branches, defaultBranch: splitRef(declared.symbolic).name };
+  const isUsual = branches.some(({ name }) => name === 'main' || name === 'master');
+  return { branches, defaultBranch: isUsual ? null : await gitOrNull(repo, ['config', '--get', 'init.defaultBranch']) };
+}
+
+/** The name of the remote branch that a local one follows, unless the local one has commits of its own. */
+export async function upstreamAhead(repo: Repo, name: string): Promise<string | null> {
+  const format = '--format=%(refname) %(upstream) %(upstream:trackshort)';
+  const lines = records(await git(repo, ['for-each-ref', format, `refs/heads/${name}`]), '\n');
+  const [, upstream = '', track] = lines.find((line) => line.startsWith(`refs/heads/${name} `))?.split(' ') ?? [];
+  return upstream.startsWith('refs/remotes/') && (track === '<' || track === '=') ? splitRef(upstream).name : null;
+}
+
+export async function remoteNames(repo: Repo): Promise<string[]> {
+  return records(await git(repo, ['remote']), '\n');
+}
+
+/** Those of the commits that a branch or a tag still leads to. */
+export async function stillReachable(repo: Repo, commits: string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const args = ['rev-list', '--ignore-missing', '--stdin', '--not', '--branches', '--tags'];
+  const lost = new Set(records(await git(repo, args, `${commits.join('\n')}\n`), '\n'));
+  return (await existing(repo, commits)).filter((id) => !lost.has(id));
 }

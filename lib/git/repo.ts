@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../loop/problem.ts';
+import { assertUsableGit } from './version.ts';
 
 export interface Repo {
   /** The top of this work tree. */
@@ -8,17 +11,8 @@ export interface Repo {
   commonDir: string;
 }
 
-/** simple-git strips these by default, and `git commit -a` would then show a hook an empty index. */
-const KEPT_ENVIRONMENT = [
-  'GIT_INDEX_FILE',
-  'GIT_DIR',
-  'GIT_WORK_TREE',
-  'GIT_COMMON_DIR',
-  'GIT_CEILING_DIRECTORIES',
-  'GIT_CONFIG_GLOBAL',
-  'GIT_CONFIG_SYSTEM',
-  'GIT_CONFIG_NOSYSTEM',
-];
+/** These would change what a pathspec or a diff means. */
+const MISLEADING = /^GIT_(\w+_PATHSPECS|DIFF_OPTS)$/;
 
 export interface GitResult {
   code: number;
@@ -31,7 +25,9 @@ export async function tryGit({ root }: Pick<Repo, 'root'>, args: string[], input
   let result: GitResult | undefined;
   await simpleGit({
     baseDir: root,
-    allowEnvironment: KEPT_ENVIRONMENT,
+    // simple-git strips git's variables by default, and `git commit -a` would then show a hook an empty index.
+    allowEnvironment: Object.keys(process.env).filter((name) => !MISLEADING.test(name)),
+    unsafe: { allowUnsafeConfigPaths: true },
     completion: { onClose: true, onExit: false },
     input: () => (input === undefined ? undefined : input || '\n'),
     errors: (_error, { exitCode, stdOut, stdErr }) => {
@@ -41,7 +37,8 @@ export async function tryGit({ root }: Pick<Repo, 'root'>, args: string[], input
   })
     // simple-git sleeps 50 ms after a command that printed nothing. An empty chunk counts as output.
     .outputHandler((_command, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))))
-    .raw(args);
+    // What a push sends is the objects themselves, whatever `git replace` shows in their place.
+    .raw(['--no-replace-objects', ...args]);
   if (!result) throw new Error(`git ${args[0]} ended with no result`);
   return result;
 }
@@ -70,19 +67,40 @@ export async function gitOrNull(repo: Pick<Repo, 'root'>, args: string[]): Promi
   throw gitFailure(args, result);
 }
 
-export function records(output: string, separator: '\0' | '\n'): string[] {
+export function records(output: string, separator: string): string[] {
   return output.split(separator).filter(Boolean);
 }
 
-export async function openRepo(cwd: string): Promise<Repo> {
-  const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
-  const { code, stdout, stderr } = await tryGit({ root: cwd }, args);
-  const [root, commonDir] = records(stdout.toString(), '\n');
-  if (code === 0 && root && commonDir) return { root, commonDir };
+/** A path as git reads one from a line of its input. */
+export function cQuoted(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
+function hasGitAbove(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && hasGitAbove(dirname(folder)));
+}
+
+async function locate(cwd: string, top: '--show-toplevel' | '--git-dir'): Promise<Repo> {
+  const args = ['rev-parse', '--path-format=absolute', top, '--git-common-dir'];
+  const result = await tryGit({ root: cwd }, args);
+  const [root = '', commonDir] = records(result.stdout.toString(), '\n');
+  // A git that is too old for --path-format echoes it, and exits 0.
+  if (result.code === 0 && isAbsolute(root) && commonDir) return { root, commonDir };
+  await assertUsableGit();
+  if (hasGitAbove(cwd)) throw gitFailure(['rev-parse'], result);
   throw new Refusal({
     code: 'no-repository',
     message: `${cwd} is not inside a git work tree.`,
-    detail: stderr.split('\n')[0],
+    detail: result.stderr.split('\n')[0],
     fix: 'Change to your repository, or make one with: git init',
   });
+}
+
+export function openRepo(cwd: string): Promise<Repo> {
+  return locate(cwd, '--show-toplevel');
+}
+
+/** For a push, which git also runs from a bare repository. There the git directory stands in for the root. */
+export function openRepoOrBare(cwd: string): Promise<Repo> {
+  return openRepo(cwd).catch(() => locate(cwd, '--git-dir'));
 }

@@ -4,5 +4,5 @@ import type { Repo } from './repo.ts';
 
 /** Where a session's target stands. */
 export async function targetTips(repo: Repo, target: string | null): Promise<string[]> {
-  return target === null ? [] : tipsOf(namedTarget({ ...(await readRefs(repo)), defaultBranch: null }, target));
+  return target === null ? [] : tipsOf(namedTarget(await readRefs(repo), target));
 }

@@ -1,37 +1,86 @@
-import { isContent } from './content.ts';
-import { git, type Repo, records } from './repo.ts';
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { WorkTree } from '../loop/stop/tree.ts';
+import { changedPaths, isContent } from './content.ts';
+import { cQuoted, git, type Repo, records } from './repo.ts';
 
-export interface WorkTree {
-  /** Null before the first commit. */
-  head: string | null;
-  /** Null on a detached HEAD. */
-  branch: string | null;
-  /** Tracked paths that differ from HEAD, staged or not. */
-  modified: string[];
-  untracked: string[];
-}
+export type { WorkTree };
 
 /** How many fields come before the path in each kind of `--porcelain=v2` record. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
+const STATUS = [
+  ...['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--no-ahead-behind', '-z'],
+  ...['--untracked-files=all', '--ignore-submodules=none', '--no-renames'],
+];
 
+interface Status {
+  kind: string;
+  path: string;
+  /** A submodule that stands at the right commit, with changes inside. */
+  isWithin: boolean;
+}
+
+function parseStatus(line: string): Status {
+  const [kind = '', staged, submodule = ''] = line.split(' ');
+  const path = line.split(' ').slice(FIELDS_BEFORE_PATH[kind]).join(' ');
+  return { kind, path, isWithin: kind === '1' && staged === '.M' && submodule.startsWith('S.') };
+}
+
+/** Another work tree inside this one, or an empty dotfile that an agent's sandbox has put in the way of writes. */
+function isNobodys(root: string, path: string): boolean {
+  const stats = (file: string): ReturnType<typeof lstatSync> => lstatSync(join(root, file), { throwIfNoEntry: false });
+  return path.endsWith('/') ? stats(`${path}.git`)?.isFile() === true : path.startsWith('.') && !stats(path)?.size;
+}
+
+/** Files marked skip-worktree or assume-unchanged, which `git status` passes over. */
+async function readUnwatched(repo: Repo): Promise<Pick<WorkTree, 'hidden' | 'absent'>> {
+  const index = await git(repo, ['ls-files', '-v', '--stage', '-z']);
+  const files = [...index.matchAll(/(?<=^|\0)[Sa-z] 100\d+ (\w+) 0\t([^\0]+)/g)].map(([, blob, path = '']) => ({
+    path,
+    blob,
+    isThere: lstatSync(join(repo.root, path), { throwIfNoEntry: false })?.isFile(),
+  }));
+  const pathsOf = (some: typeof files): string[] => some.map(({ path }) => path);
+  const onDisk = await blobsIfStored(repo, pathsOf(files.filter(({ isThere }) => isThere)));
+  return {
+    hidden: pathsOf(files.filter(({ path, blob, isThere }) => isThere && onDisk.get(path) !== blob)),
+    absent: pathsOf(files.filter(({ isThere }) => !isThere)),
+  };
+}
+
+/** How the files on disk differ from HEAD, whatever git's settings would hide. */
 export async function readWorkTree(repo: Repo): Promise<WorkTree> {
-  const flags = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--untracked-files=all', '--no-renames'];
-  const lines = records(await git(repo, ['--no-optional-locks', 'status', ...flags]), '\0');
+  const [status, unwatched] = await Promise.all([git(repo, STATUS), readUnwatched(repo)]);
+  const lines = records(status, '\0');
   const header = (name: string, none: string): string | null => {
     const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2];
     return value === undefined || value === none ? null : value;
   };
-  const paths = (...kinds: string[]): string[] =>
-    lines
-      .filter((line) => kinds.includes(line.charAt(0)))
-      .map((line) => line.split(' ').slice(FIELDS_BEFORE_PATH[line.charAt(0)]).join(' '))
-      .filter(isContent);
+  const entries = lines.map(parseStatus).filter(({ kind, path }) => kind in FIELDS_BEFORE_PATH && isContent(path));
+  const submodules = await Promise.all(
+    entries
+      .filter(({ isWithin }) => isWithin)
+      .map(async ({ path }) => ({ path, tree: await readWorkTree({ ...repo, root: join(repo.root, path) }) })),
+  );
+  const paths = (list: 'modified' | 'untracked'): string[] => [
+    ...entries.flatMap(({ kind, path, isWithin }) =>
+      !isWithin && (kind === '?') === (list === 'untracked') ? path : [],
+    ),
+    ...submodules.flatMap(({ path, tree }) => tree[list].map((inner) => `${path}/${inner}`)),
+  ];
   return {
     head: header('oid', '(initial)'),
     branch: header('head', '(detached)'),
-    modified: paths('1', 'u'),
-    untracked: paths('?'),
+    modified: paths('modified'),
+    untracked: paths('untracked').filter((path) => !isNobodys(repo.root, path)),
+    ...unwatched,
   };
+}
+
+/** The files that a range changes and a sparse checkout leaves off the disk. */
+export async function absentOfChange(repo: Repo, { absent }: WorkTree, from: string, to: string): Promise<string[]> {
+  const changed = new Set(absent.length > 0 ? await changedPaths(repo, from, to) : []);
+  return absent.filter((path) => changed.has(path));
 }
 
 /** The blobs that the index holds at or under these paths. Inside a hook, that is the index being committed. */
@@ -51,6 +100,6 @@ export async function stagedPaths(repo: Repo, paths: string[]): Promise<string[]
 /** The blobs that git would store for these files, after its own line-ending conversion. */
 export async function blobsIfStored(repo: Repo, paths: string[]): Promise<Map<string, string>> {
   if (paths.length === 0) return new Map();
-  const ids = records(await git(repo, ['hash-object', '--', ...paths]), '\n');
+  const ids = records(await git(repo, ['hash-object', '--stdin-paths'], `${paths.map(cQuoted).join('\n')}\n`), '\n');
   return new Map(paths.map((path, at) => [path, ids[at] ?? '']));
 }

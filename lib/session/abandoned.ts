@@ -1,21 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalEntry } from '../../schemas/journal.ts';
+import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
 import { removeEntry, writeEntry } from '../store/journal.ts';
-import { POINTER_FILE, sessionDir } from '../store/layout.ts';
-import { workSoFar } from '../store/work.ts';
+import { sessionDir } from '../store/layout.ts';
+import { withWorkSoFar, workTreeOf } from '../store/session-work.ts';
 
 async function settle(repo: Repo, entry: JournalEntry): Promise<JournalEntry[]> {
-  const { id, open, work_tree, start_head, verdict } = entry;
-  if (!open || (work_tree !== repo.root && existsSync(join(work_tree, POINTER_FILE)))) return [entry];
-  const work = await workSoFar(repo, entry);
-  const neverBegan = work.head === start_head && verdict === null && !existsSync(join(repo.root, sessionDir(id)));
-  if (neverBegan) {
+  const { id, open, start_head, verdict } = entry;
+  if (!open) return [entry];
+  const tree = await workTreeOf(repo, entry);
+  if (tree !== null && tree !== repo.root) return [entry];
+  const worked = await withWorkSoFar(repo, entry, await readRefs(repo));
+  const isUnopened = entry.work_tree === repo.root && verdict === null && !existsSync(join(repo.root, sessionDir(id)));
+  if (isUnopened && worked.head === start_head && worked.strays.length === 0) {
     removeEntry(repo.commonDir, id);
     return [];
   }
-  const closed = { ...entry, ...work, open: false, verdict: verdict ?? 'cancelled' };
+  const closed = { ...worked, open: false, active_since: null, verdict: verdict ?? 'cancelled' };
   writeEntry(repo.commonDir, closed);
   return [closed];
 }

@@ -1,4 +1,5 @@
 import type { Session } from '../../schemas/session.ts';
+import { sha256 } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import type { Problem } from '../loop/problem.ts';
 import { endBlocked, endUnchanged } from '../loop/rounds/round.ts';
@@ -42,8 +43,11 @@ async function decide(turn: Turn, stop: Stop, retried = false): Promise<Decision
   switch (found.action) {
     case 'wait':
       return { session: wait(session, found.reason, new Date().toISOString()) };
-    case 'bounce':
-      return { session: bounce(session, found.problems, found.fingerprint), problems: found.problems };
+    case 'bounce': {
+      const { problems, submission, account } = found;
+      const fingerprint = sha256(JSON.stringify([submission.head, account, problems]));
+      return { session: bounce(session, problems, fingerprint), problems };
+    }
     case 'void':
       return voided(session);
     case 'complete':

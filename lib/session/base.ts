@@ -1,70 +1,146 @@
 import type { JournalEntry } from '../../schemas/journal.ts';
-import { isAncestor, isShallow, mergeBase, newCommits, resolveCommit } from '../git/history.ts';
-import { type Refs, remoteTrunkTips, trunkTips } from '../git/refs.ts';
+import type { Session } from '../../schemas/session.ts';
+import { baseOf } from '../git/base.ts';
+import { existing, isAncestor, isShallow, mergeBase, resolveCommit } from '../git/history.ts';
+import { ownChange } from '../git/own-change.ts';
+import { upstreamAhead } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
-import { Refusal } from '../loop/problem.ts';
+import {
+  type Branch,
+  branchMeant,
+  isRemote,
+  likelyTargets,
+  namedTarget,
+  type Refs,
+  tipsOf,
+} from '../loop/branch/targets.ts';
+import { unique } from '../loop/lists.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
+import { receiptsAdded } from '../store/receipts.ts';
+import { type GivenBase, historyMissing, unknownBase } from './base-refusals.ts';
 
 export interface Position {
   head: string;
+  /** Null on a detached HEAD. */
   branch: string | null;
   refs: Refs;
+  /** Newest first. */
+  entries: JournalEntry[];
 }
 
-function historyMissing(what: string): Refusal {
-  const message = `This shallow clone lacks the history that shows where the branch left ${what}.`;
-  return new Refusal({ code: 'shallow-history', message, fix: 'Fetch it:', commands: ['git fetch --unshallow'] });
+/** Where a session's review starts, and how the next stop finds that again. */
+export type Range = Required<Pick<Session, 'base' | 'target' | 'base_rule'>>;
+
+function fixedAt(base: string): Range {
+  return { base, target: null, base_rule: 'fixed' };
 }
 
-/** Where the branch left the default branch, if there is one. */
-export async function forkPoint(repo: Repo, { head, branch, refs }: Position): Promise<string | null> {
-  const tips = trunkTips(refs, branch);
-  const fork = await mergeBase(repo, head, tips);
-  if (fork === null && tips.length > 0 && (await isShallow(repo))) throw historyMissing(refs.trunk ?? '');
-  return fork;
+/** The likeliest of the branches that have the meeting. */
+async function nameOfTarget(repo: Repo, meeting: string, targets: Branch[]): Promise<string> {
+  const names = unique(targets.map(({ name }) => name));
+  for (const name of names.slice(0, -1)) {
+    if (await isAncestor(repo, meeting, ...tipsOf(targets.filter((target) => target.name === name)))) return name;
+  }
+  return names.at(-1) ?? '';
 }
 
-export async function namedBase(repo: Repo, head: string, name: string): Promise<string> {
-  const commit = await resolveCommit(repo, name);
-  const base = commit && (await mergeBase(repo, head, [commit]));
-  if (base) return base;
-  if (commit && (await isShallow(repo))) throw historyMissing(name);
-  const fix = 'Give a branch or a commit that shares history with HEAD.';
-  throw new Refusal({ code: 'base-unknown', message: `--base ${name} leads to no ancestor of HEAD.`, fix });
-}
-
-/** The source's base, unless the work has since been moved onto a newer default branch. */
-async function sourceBase(
+/** Against the named target or, with null, the nearest. Null where the branch meets none. */
+async function towards(
   repo: Repo,
-  { base, head: last }: Source,
-  head: string,
-  fork: string | null,
-): Promise<string | null> {
-  if (base === null || !(await isAncestor(repo, base, head))) return null;
-  if (fork === null || !(await isAncestor(repo, base, fork))) return base;
-  const workIsOnTrunk = last !== null && last !== base && (await isAncestor(repo, last, fork));
-  return workIsOnTrunk ? base : fork;
+  { head, branch, refs, entries }: Position,
+  name: string | null,
+): Promise<Range | null> {
+  const targets = name === null ? likelyTargets(refs, branch) : namedTarget(refs, name);
+  if (targets.length === 0) return null;
+  const own = await ownChange(repo, head, tipsOf(targets));
+  const { meeting } = own;
+  if (meeting === null) return null;
+  const committed = own.commits.size > 0 ? (await receiptsAdded(repo, meeting, head)).receipts : [];
+  const receipts = [...entries.flatMap(({ receipt }) => receipt ?? []), ...committed];
+  const beneath = receipts.filter((receipt) => receipt.branch !== branch);
+  const [base, target] = await Promise.all([
+    baseOf(repo, { ...own, meeting }, tipsOf(targets), beneath),
+    nameOfTarget(repo, meeting, targets),
+  ]);
+  return { base, target, base_rule: name === null ? 'nearest' : 'named' };
 }
 
-/** A receipt vouches for all that a push would carry, so unaccepted work that is not yet pushed may not hide below the base. */
-async function beforeUnreviewed(repo: Repo, base: string, entries: JournalEntry[], refs: Refs): Promise<string> {
-  const accepted = new Set(entries.flatMap(({ receipt, commits }) => (receipt ? commits : [])));
-  const unreviewed = entries.filter(({ commits }) => commits.some((commit) => !accepted.has(commit)));
-  if (unreviewed.length === 0) return base;
-  const unpushed = new Set((await newCommits(repo, base, remoteTrunkTips(refs))).commits);
-  const oldest = unreviewed.findLast(({ commits }) =>
-    commits.some((commit) => unpushed.has(commit) && !accepted.has(commit)),
-  );
-  return oldest && (await isAncestor(repo, oldest.base, base)) ? oldest.base : base;
+/** A local branch that the remote has under another name stands for that one, where that is ahead. */
+async function targetMeant(repo: Repo, refs: Refs, typed: string): Promise<string | null> {
+  const name = branchMeant(refs, typed)?.name;
+  if (name === undefined || namedTarget(refs, name).some(isRemote)) return name ?? null;
+  return (await upstreamAhead(repo, name)) ?? name;
 }
 
-export async function defaultBase(
+async function givenRange(repo: Repo, position: Position, given: GivenBase): Promise<Range> {
+  const target = await targetMeant(repo, position.refs, given.name);
+  const commit = target === null ? await resolveCommit(repo, given.name) : null;
+  const fixed = commit && (await mergeBase(repo, position.head, [commit]));
+  const range = fixed ? fixedAt(fixed) : target && (await towards(repo, position, target));
+  if (range) return range;
+  if ((target || commit) && (await isShallow(repo))) throw historyMissing(given.name);
+  throw await unknownBase(repo, position.refs, given);
+}
+
+/** A restart keeps to its source's base where the target would not lead there: the work is on it, or there is none. */
+async function sourceRange(repo: Repo, head: string, source: Source, found: Range | null): Promise<Range | null> {
+  const { base, head: last, base_rule } = source;
+  if (base === null || base === found?.base || !(await isAncestor(repo, base, head))) return null;
+  if (found === null || base_rule === 'fixed') return fixedAt(base);
+  if (!(await isAncestor(repo, base, found.base))) return base_rule === undefined ? fixedAt(base) : null;
+  const hasLanded = last !== null && last !== base && (await isAncestor(repo, last, found.base));
+  return hasLanded ? fixedAt(base) : null;
+}
+
+/** The range of a new session: by `--base`, else its source's target, else the config's, else the nearest. */
+export async function firstRange(
   repo: Repo,
   position: Position,
+  given: { flag?: string; config?: string },
   source: Source | null,
-  entries: JournalEntry[],
-): Promise<string> {
-  const fork = await forkPoint(repo, position);
-  const base = (source && (await sourceBase(repo, source, position.head, fork))) ?? fork ?? position.head;
-  return beforeUnreviewed(repo, base, entries, position.refs);
+): Promise<Range> {
+  if (given.flag) return givenRange(repo, position, { name: given.flag, from: 'flag' });
+  const inherited = source?.base_rule === 'named' && (await towards(repo, position, source.target ?? null));
+  const found =
+    inherited ||
+    (await (given.config
+      ? givenRange(repo, position, { name: given.config, from: 'config' })
+      : towards(repo, position, null)));
+  const [unmet] = found ? [] : likelyTargets(position.refs, position.branch);
+  if (unmet && (await isShallow(repo))) throw historyMissing(unmet.name);
+  return (source && (await sourceRange(repo, position.head, source, found))) ?? found ?? fixedAt(position.head);
+}
+
+/** 0.1.0 did not record whether `--base` was given, which shows in a base other than the one that it would have found. */
+async function ruleOf(repo: Repo, position: Position, session: Session): Promise<Range['base_rule']> {
+  if (session.base_rule) return session.base_rule;
+  const [head] = await existing(repo, [session.head]);
+  const found = head && (await towards(repo, { ...position, head, entries: [] }, null));
+  return found && found.base === session.base ? 'nearest' : 'fixed';
+}
+
+/** A fixed base moves only with a rebase: to where the branch now meets its target, or to what is left of the base. */
+async function afterRewrite(repo: Repo, position: Position, { base }: Session): Promise<string> {
+  const { head } = position;
+  const kept = (await mergeBase(repo, head, await existing(repo, [base]))) ?? head;
+  const fork = (await towards(repo, { ...position, entries: [] }, null))?.base;
+  return fork !== undefined && fork !== head && (await isAncestor(repo, kept, fork)) ? fork : kept;
+}
+
+/** The range of an open session, worked out again. A named target that has been deleted gives way to the nearest. */
+export async function currentRange(
+  repo: Repo,
+  position: Position,
+  session: Session,
+  rewritten: boolean,
+): Promise<Range> {
+  const base_rule = await ruleOf(repo, position, session);
+  const named = base_rule === 'named' && (await towards(repo, position, session.target));
+  const found = base_rule !== 'fixed' && (named || (await towards(repo, position, null)));
+  if (found) return found;
+  return {
+    base: rewritten ? await afterRewrite(repo, position, session) : session.base,
+    target: session.target,
+    base_rule,
+  };
 }

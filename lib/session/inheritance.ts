@@ -1,18 +1,18 @@
-import type { ReAcceptance, Session } from '../../schemas/session.ts';
+import type { Receipt } from '../../schemas/receipt.ts';
+import type { ReAcceptance } from '../../schemas/session.ts';
 import { changesBetween } from '../git/content.ts';
-import { commitsBetween, existing, isAncestor, mergeBase, patchIds } from '../git/history.ts';
-import { readRefs } from '../git/refs.ts';
+import { changesByCommit, commitsBetween, existing, isAncestor, mergeBase, patchIds } from '../git/history.ts';
+import { replay } from '../git/replay.ts';
 import type { Repo } from '../git/repo.ts';
 import { idsOf } from '../loop/lists.ts';
 import { isSameChange } from '../loop/push/changes.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
-import { forkPoint } from './base.ts';
 
 /** How many of the newest commits are tried as a squash of the source's work. */
 const SQUASH_SEARCH = 20;
 
 /** Those of `commits` that are one of `originals`, or a rebased copy of one. */
-async function copiesOf(repo: Repo, originals: string[], commits: string[]): Promise<string[]> {
+export async function copiesOf(repo: Repo, originals: string[], commits: string[]): Promise<string[]> {
   const [known, present] = [new Set(originals), new Set(commits)];
   const gone = await existing(
     repo,
@@ -44,8 +44,6 @@ export interface Inheritance {
   commits: ReAcceptance;
   /** Where the inherited work ends. */
   boundary: string;
-  /** A commit that is known to hold what the source ended with, on the same base. */
-  intact: string | null;
 }
 
 async function inheritedFrom(
@@ -54,28 +52,38 @@ async function inheritedFrom(
   base: string,
   head: string,
   commits: string[],
-): Promise<[string[], string | null]> {
-  if (source.head === null) return [commits, null];
-  if (await isAncestor(repo, source.head, head)) {
-    return [idsOf(await commitsBetween(repo, base, source.head)), base === source.base ? source.head : null];
-  }
+): Promise<string[]> {
+  if (source.head === null) return commits;
+  if (await isAncestor(repo, source.head, head)) return idsOf(await commitsBetween(repo, base, source.head));
   const squash = await whereSourceEnds(repo, source, base, commits);
-  if (squash) return [commits.slice(0, commits.indexOf(squash) + 1), squash];
+  if (squash) return commits.slice(0, commits.indexOf(squash) + 1);
   const [from, to] = await existing(repo, [source.base ?? base, source.head]);
-  const originals = from && to ? idsOf(await commitsBetween(repo, from, to)) : [];
-  return [await copiesOf(repo, originals, commits), to && base === source.base ? to : null];
+  return copiesOf(repo, from && to ? idsOf(await commitsBetween(repo, from, to)) : [], commits);
+}
+
+/** A commit of the branch as it would be on this base, if the branch has merged its target since. */
+export async function seatedOn(repo: Repo, base: string, commit: string): Promise<string> {
+  const fork = await mergeBase(repo, commit, [base]);
+  return fork === null || fork === base
+    ? commit
+    : replay(repo, await changesBetween(repo, fork, commit), base, [commit]);
+}
+
+/** Of the commits since the base, those that change nothing but the plan. */
+export async function planOnlyCommits(repo: Repo, commits: string[], planFiles: string[]): Promise<string[]> {
+  const changes = [...(await changesByCommit(repo, commits))];
+  return changes.flatMap(([id, files]) => (files.every(({ path }) => planFiles.includes(path)) ? id : []));
 }
 
 /** Sorts the commits since the base into the source's and the rest. Null for a fresh start. */
 export async function findInheritance(
   repo: Repo,
   source: Source | null,
-  base: string,
-  head: string,
+  { base, head }: { base: string; head: string },
+  commits: string[],
 ): Promise<Inheritance | null> {
-  const commits = idsOf(await commitsBetween(repo, base, head));
   if (!source && commits.length === 0) return null;
-  const [inherited, intact] = source ? await inheritedFrom(repo, source, base, head, commits) : [[], null];
+  const inherited = source ? await inheritedFrom(repo, source, base, head, commits) : [];
   const own = new Set(inherited);
   return {
     commits: {
@@ -83,31 +91,14 @@ export async function findInheritance(
       inherited_commits: inherited,
       off_loop_commits: commits.filter((id) => !own.has(id)),
     },
-    boundary: source ? (inherited.at(-1) ?? base) : head,
-    intact,
+    boundary: source ? await seatedOn(repo, base, inherited.at(-1) ?? base) : head,
   };
 }
 
-/** Follows history that was rewritten since the last stop: the base moves up, and commits are found again by patch. */
-export async function realign(repo: Repo, session: Session, head: string): Promise<Session> {
-  if (head === session.head || (await isAncestor(repo, session.head, head))) return session;
-  const fork = await forkPoint(repo, { head, branch: session.branch, refs: await readRefs(repo) });
-  const kept = (await mergeBase(repo, head, await existing(repo, [session.base]))) ?? head;
-  const base = fork !== null && fork !== head && (await isAncestor(repo, kept, fork)) ? fork : kept;
-  const { lineage, 're-acceptance': before } = session;
-  if (!lineage || !before) return { ...session, base };
-
-  const commits = idsOf(await commitsBetween(repo, base, head));
-  const inherited = await copiesOf(repo, before.inherited_commits, commits);
-  const offLoop = await copiesOf(repo, before.off_loop_commits, commits);
-  return {
-    ...session,
-    base,
-    're-acceptance': { ...before, inherited_commits: inherited, off_loop_commits: offLoop },
-    lineage: {
-      ...lineage,
-      boundary: (before.source_session ? inherited : offLoop).at(-1) ?? base,
-      delta_from: base === session.base ? lineage.delta_from : null,
-    },
-  };
+/** A commit with just what a receipt accepted on this base, from which a delta-only review starts. */
+export async function acceptedOn(repo: Repo, base: string, receipt: Receipt, boundary: string): Promise<string> {
+  const [head] = await existing(repo, [receipt.head]);
+  if (head && receipt.base === base) return head;
+  if (isSameChange(receipt.files, await changesBetween(repo, base, boundary))) return boundary;
+  return replay(repo, receipt.files, base, boundary === base ? [] : [boundary]);
 }

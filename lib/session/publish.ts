@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
@@ -10,38 +9,11 @@ import { withFrontmatter } from '../store/frontmatter.ts';
 import { writeEntry } from '../store/journal.ts';
 import { receiptFile } from '../store/receipts.ts';
 import { writeState } from '../store/state.ts';
-import { workSoFar, workUpTo } from '../store/work.ts';
 import { endingFiles } from './ending.ts';
+import { entryAfter } from './journal-entry.ts';
 import { openingFiles } from './opening.ts';
 import { receiptOf } from './receipt.ts';
 import { type Files, rendererFor } from './render.ts';
-
-export async function entryOf(repo: Repo, session: Session, receipt: Receipt | null = null): Promise<JournalEntry> {
-  const { id, started_at, branch, locks, lock_semantic, reviewer, next_finding, base, start_head, head } = session;
-  const entry: JournalEntry = {
-    schema: 1,
-    id,
-    started_at,
-    branch,
-    locks,
-    lock_semantic,
-    reviewer,
-    next_finding,
-    base,
-    start_head,
-    head,
-    work_tree: repo.root,
-    plan: session.plan.path,
-    open: session.status !== 'closed',
-    verdict: session.exit?.reason ?? null,
-    commits: [],
-    changes: [],
-    receipt,
-    pushed: null,
-  };
-  if (entry.open) return entry;
-  return { ...entry, ...(await (receipt ? workUpTo(repo, entry, head) : workSoFar(repo, entry))) };
-}
 
 export function writeAll(root: string, files: Files): void {
   for (const [file, content] of Object.entries(files)) write(root, file, content);
@@ -69,13 +41,15 @@ function filesFor(repo: Repo, before: Session, after: Session, receipt: Receipt 
 }
 
 function concernsJournal(before: Session, after: Session): boolean {
-  return (['status', 'head', 'base', 'next_finding', 'reviewer'] as const).some((key) => before[key] !== after[key]);
+  return (['status', 'branch', 'head', 'target', 'base', 'next_finding', 'reviewer'] as const).some(
+    (key) => before[key] !== after[key],
+  );
 }
 
 /** Writes a step down. The state goes last, so a kill at any point leaves the old step or the new one. */
 export async function publish(repo: Repo, before: Session, after: Session, files: Files = {}): Promise<void> {
   const receipt = after.exit?.reason === 'complete' ? await receiptOf(repo, after) : null;
   writeAll(repo.root, { ...files, ...filesFor(repo, before, after, receipt) });
-  if (concernsJournal(before, after)) writeEntry(repo.commonDir, await entryOf(repo, after, receipt));
+  if (concernsJournal(before, after)) writeEntry(repo.commonDir, await entryAfter(repo, before, after, receipt));
   writeState(repo.root, after);
 }

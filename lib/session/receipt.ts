@@ -32,6 +32,7 @@ export async function receiptOf(repo: Repo, session: Session): Promise<Receipt> 
     head,
     base,
     branch: session.branch,
+    target: session.target,
     plan: { path: plan.path, sha256: plan.sha256 },
     mode: session.mode,
     scope: session.scope,

@@ -3,8 +3,12 @@ import { basename, join } from 'node:path';
 import { lineageStub } from '../../schemas/exit-reason.ts';
 import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Session } from '../../schemas/session.ts';
-import { type Refs, trunkTips } from '../git/refs.ts';
+import { isAncestor } from '../git/history.ts';
+import { hasLanded } from '../git/landed.ts';
+import { branchMoves } from '../git/reflog.ts';
 import type { Repo } from '../git/repo.ts';
+import { renamedTo, sinceLastMade } from '../loop/branch/moves.ts';
+import { likelyTargets, namedTarget, tipsOf } from '../loop/branch/targets.ts';
 import { idsOf } from '../loop/lists.ts';
 import { problemsOf, Refusal } from '../loop/problem.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
@@ -12,9 +16,10 @@ import { listed } from '../loop/text/wording.ts';
 import { readBytes, readText } from '../store/files.ts';
 import { parseStored } from '../store/frontmatter.ts';
 import { lineageStubFile, sessionFile } from '../store/layout.ts';
-import { hasArrived, hasLanded } from '../store/published.ts';
+import { hasArrived } from '../store/session-work.ts';
 import { readSession, stateFile } from '../store/state.ts';
-import { entryOf } from './publish.ts';
+import type { Position } from './base.ts';
+import { entryOf } from './journal-entry.ts';
 
 /** A restart is the way out of a session whose files are lost or corrupt, so it does without them. */
 function ifReadable<Value>(read: () => Value): Value | null {
@@ -26,7 +31,7 @@ function ifReadable<Value>(read: () => Value): Value | null {
   }
 }
 
-function sourceOf(repo: Repo, entry: JournalEntry): Source {
+export function sourceOf(repo: Repo, entry: JournalEntry): Source {
   const { id, receipt } = entry;
   const root = [repo.root, entry.work_tree].find((tree) => existsSync(join(tree, stateFile(id)))) ?? repo.root;
   const session: Session | null = ifReadable(() => readSession(root, id));
@@ -36,6 +41,8 @@ function sourceOf(repo: Repo, entry: JournalEntry): Source {
     id,
     verdict: entry.verdict ?? 'cancelled',
     why: receipt ? null : ifReadable(() => parseStored(readText(root, stub.file) ?? '', lineageStub, stub).data.why),
+    target: entry.target,
+    base_rule: entry.base_rule,
     base: entry.base,
     head: entry.head,
     receipt,
@@ -54,11 +61,10 @@ function sourceOf(repo: Repo, entry: JournalEntry): Source {
 }
 
 /** The session that `--from` names, by its id or its folder. */
-export async function namedSource(repo: Repo, entries: JournalEntry[], from: string): Promise<Source> {
+export function namedSource(repo: Repo, entries: JournalEntry[], from: string): Source {
   const id = basename(from);
   const onDisk = existsSync(join(repo.root, stateFile(id)));
-  const entry =
-    entries.find((known) => known.id === id) ?? (onDisk ? await entryOf(repo, readSession(repo.root, id)) : null);
+  const entry = entries.find((known) => known.id === id) ?? (onDisk ? entryOf(repo, readSession(repo.root, id)) : null);
   if (entry) return sourceOf(repo, entry);
   throw new Refusal({
     code: 'source-unknown',
@@ -70,18 +76,42 @@ export async function namedSource(repo: Repo, entries: JournalEntry[], from: str
   });
 }
 
-/** The latest session on this branch for this plan, unless its work is done with: pushed as accepted, or merged. */
-export async function latestSource(
-  repo: Repo,
-  entries: JournalEntry[],
-  refs: Refs,
-  branch: string | null,
-  plan: string,
-): Promise<Source | null> {
-  const entry = entries.find((known) => !known.open && known.branch === branch && known.plan === plan);
-  if (!entry) return null;
-  const remoteTips = refs.branches.filter(({ remote }) => remote !== null).map(({ tip }) => tip);
-  if (entry.pushed?.accepted && (await hasArrived(repo, entry, remoteTips))) return null;
-  if (entry.receipt && (await hasLanded(repo, entry.receipt, trunkTips(refs, branch)))) return null;
-  return sourceOf(repo, entry);
+/** The closed sessions of the branch that is checked out, newest first. An earlier branch of the same name does not count. */
+async function* sessionsOfBranch(repo: Repo, { head, branch, entries }: Position): AsyncGenerator<JournalEntry> {
+  const closed = entries.filter(({ open }) => !open);
+  const moves = branch === null || closed.length === 0 ? [] : await branchMoves(repo, branch);
+  const sinceMade = sinceLastMade(moves);
+  for (const entry of closed) {
+    if ((entry.branch && renamedTo(moves, entry.branch, entry.started_at)) !== branch) continue;
+    const isRemade = branch === null || (sinceMade !== null && !sinceMade.includes(entry.head));
+    if (!isRemade || (await isAncestor(repo, entry.head, head))) yield entry;
+  }
+}
+
+async function isMerged(repo: Repo, { refs, branch }: Position, entry: JournalEntry): Promise<boolean> {
+  const tips = tipsOf([
+    ...likelyTargets(refs, branch),
+    ...namedTarget(refs, entry.target === branch ? null : entry.target),
+  ]);
+  return entry.receipt !== null && hasLanded(repo, entry.receipt, tips);
+}
+
+/** The branch's sessions on whatever plan, newest first, back to its last acceptance unless that is merged. */
+export async function unmergedSessions(repo: Repo, position: Position): Promise<JournalEntry[]> {
+  const sessions: JournalEntry[] = [];
+  for await (const entry of sessionsOfBranch(repo, position)) {
+    if (entry.receipt) return (await isMerged(repo, position, entry)) ? sessions : [...sessions, entry];
+    sessions.push(entry);
+  }
+  return sessions;
+}
+
+/** The branch's last session on this plan, unless its work is done with: pushed as accepted, or merged. */
+export async function latestSource(repo: Repo, position: Position, plan: string): Promise<Source | null> {
+  for await (const entry of sessionsOfBranch(repo, position)) {
+    if (entry.plan !== plan) continue;
+    const isPushed = entry.pushed?.accepted && (await hasArrived(repo, entry, position.refs));
+    return isPushed || (await isMerged(repo, position, entry)) ? null : sourceOf(repo, entry);
+  }
+  return null;
 }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { type JournalEntry, journalEntry } from '../../schemas/journal.ts';
 import { parseJson } from '../authored/data.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
@@ -40,6 +40,30 @@ export function readJournal(commonDir: string): Journal {
 
 export function writeEntry(commonDir: string, entry: JournalEntry): void {
   write(journalDir(commonDir), `${entry.id}.json`, `${JSON.stringify(entry)}\n`);
+}
+
+/**
+ * Runs `use` with an id that no other work tree can take meanwhile. An id is the UTC time to the millisecond,
+ * and always after the last one, so that ids sort in the order of their sessions.
+ */
+export async function withNewId<Value>(
+  commonDir: string,
+  last: JournalEntry | undefined,
+  use: (id: Pick<JournalEntry, 'id' | 'started_at'>) => Promise<Value>,
+): Promise<Value> {
+  const dir = journalDir(commonDir);
+  mkdirSync(dir, { recursive: true });
+  for (let time = Math.max(Date.now(), Date.parse(last?.started_at ?? '') + 1 || 0); ; time += 1) {
+    const started_at = new Date(time).toISOString();
+    const id = started_at.replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+    // A folder is made by one process only, and `recursive` tells the others by returning nothing.
+    if (!mkdirSync(`${dir}/${id}.taken`, { recursive: true })) continue;
+    try {
+      if (!existsSync(`${dir}/${id}.json`)) return await use({ id, started_at });
+    } finally {
+      rmSync(`${dir}/${id}.taken`, { recursive: true });
+    }
+  }
 }
 
 export function removeEntry(commonDir: string, id: string): void {

@@ -1,8 +1,11 @@
-import { type Receipt, receipt } from '../../schemas/receipt.ts';
-import { listTree, RECEIPTS_DIR, readBlob } from '../git/content.ts';
+import { type Change, type Receipt, receipt } from '../../schemas/receipt.ts';
+import { textsAt } from '../git/blobs.ts';
+import { filesAdded, filesNaming, listTree, RECEIPTS_DIR } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
 import { parseStored } from './frontmatter.ts';
+
+const NEWEST = 10;
 
 export function receiptFile(id: string): string {
   return `${RECEIPTS_DIR}/${id}.md`;
@@ -13,18 +16,46 @@ export function parseReceipt(text: string, file: string): Receipt {
   return parseStored(text, receipt, { file, code: 'receipt-invalid', fix }).data;
 }
 
-/** The receipts that a commit holds, newest first and read only as far as the caller goes. */
-export async function* committedReceipts(
-  repo: Repo,
-  commit: string,
-  unreadable: Problem[] = [],
-): AsyncGenerator<Receipt> {
-  const entries = await listTree(repo, commit, [`${RECEIPTS_DIR}/`], ['-r']);
-  for (const { id, path } of entries.filter((entry) => entry.path.endsWith('.md')).reverse()) {
+export interface Shelf {
+  /** Newest first. */
+  receipts: Receipt[];
+  unreadable: Problem[];
+}
+
+async function readReceipts(repo: Repo, commit: string, files: string[]): Promise<Shelf> {
+  const paths = files
+    .filter((path) => path.endsWith('.md'))
+    .sort()
+    .reverse();
+  const shelf: Shelf = { receipts: [], unreadable: [] };
+  for (const [path, text] of await textsAt(repo, commit, paths)) {
     try {
-      yield parseReceipt((await readBlob(repo, id)).toString(), path);
+      shelf.receipts.push(parseReceipt(text, path));
     } catch (error) {
-      unreadable.push(...problemsOf(error).slice(0, 1));
+      shelf.unreadable.push(...problemsOf(error).slice(0, 1));
     }
   }
+  return shelf;
+}
+
+/** The receipts in a commit that name its content or a file version of these changes. No other could cover it. */
+export async function receiptsAbout(
+  repo: Repo,
+  commit: string,
+  content: string,
+  changes: Change[],
+): Promise<Receipt[]> {
+  const ids = changes.flatMap(({ before, after }) => (after ?? before)?.split(' ')[1] ?? []);
+  return (await readReceipts(repo, commit, await filesNaming(repo, commit, RECEIPTS_DIR, [content, ...ids]))).receipts;
+}
+
+/** The receipts that a branch has committed since `from`. */
+export async function receiptsAdded(repo: Repo, from: string, commit: string): Promise<Shelf> {
+  return readReceipts(repo, commit, await filesAdded(repo, from, commit, RECEIPTS_DIR));
+}
+
+/** The newest few of a commit's receipts. */
+export async function newestReceipts(repo: Repo, commit: string): Promise<Shelf> {
+  const paths = (await listTree(repo, commit, [`${RECEIPTS_DIR}/`], ['-r'])).map(({ path }) => path);
+  return readReceipts(repo, commit, paths.slice(-NEWEST));
 }

@@ -226,8 +226,9 @@ describe('passes', () => {
     ]);
   });
 
-  test('a later commit that leaves the pushed, accepted files alone', () => {
+  test('a stacked branch that leaves the accepted files alone', () => {
     const world = accepted();
+    world.git('switch', '-q', '-c', 'second');
     expect([world.push().code, world.work('notes.txt') && world.push().code]).toEqual([0, 0]);
   });
 
@@ -243,7 +244,7 @@ describe('passes', () => {
 test('push.require: always gates a branch that never had a session', () => {
   const world = project({ files: { '.rlcr/config.yaml': 'push:\n  require: always\n' } });
   world.work();
-  expect(world.push()).toMatchObject({ code: 1, out: expect.stringContaining('--mode attestation') });
+  expect(world.push()).toMatchObject({ code: 1, out: expect.stringContaining('rlcr-check review') });
 });
 
 test('a corrupt journal entry opens no gate, and does not hold up accepted work', () => {

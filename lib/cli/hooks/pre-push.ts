@@ -1,14 +1,14 @@
 import { text } from 'node:stream/consumers';
 import { checkPush } from '../../gates/push.ts';
 import { OVERRIDE } from '../../gates/push-refusal.ts';
-import { openRepo } from '../../git/repo.ts';
+import { openRepoOrBare } from '../../git/repo.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
 import type { HookCall } from '../hook-call.ts';
 import { EXIT, warn } from '../output.ts';
 
 export async function run({ args: [remote = ''] }: HookCall): Promise<void> {
   const push = { remote, updates: await text(process.stdin), override: process.env[OVERRIDE] };
-  const { problems, notes } = await checkPush(await openRepo(process.cwd()), push);
+  const { problems, notes } = await checkPush(await openRepoOrBare(process.cwd()), push);
   for (const note of notes) warn(`rlcr-check: ${note}`);
   if (problems.length === 0) return;
   warn(`rlcr-check: push refused.\n${formatProblems(problems)}`);

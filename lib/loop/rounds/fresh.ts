@@ -10,13 +10,13 @@ const DISCOVERY_LIMIT = 1;
 export type Terms = Pick<Session, 'id' | 'mode' | 'scope' | 'started_at' | 'branch' | 'base' | 'head' | 'owner'> &
   Pick<Session, 'plan' | 'config' | 'locks' | 'reviewer' | 'untracked_at_start' | 'finalize'> &
   Pick<Session, 're-acceptance' | 'lineage'> &
-  Partial<Pick<Session, 'target'>>;
+  Partial<Pick<Session, 'target' | 'base_rule'>>;
 
 /** A session at the start of round 0. */
 export function freshSession(terms: Terms, maxRounds: number, source: Source | null = null): Session {
   const archetype = ARCHETYPES[terms.mode];
   return classified({
-    ...{ target: null, fixed_base: false },
+    target: null,
     ...terms,
     schema: 1,
     lock_semantic: archetype.lock,

@@ -1,6 +1,6 @@
 import type { Receipt } from '../../../schemas/receipt.ts';
 import type { ReviewerSettings } from '../../../schemas/reviewer.ts';
-import type { Finding, Lock, Waiver } from '../../../schemas/session.ts';
+import type { Finding, Lock, Session, Waiver } from '../../../schemas/session.ts';
 import type { Ledger } from '../findings/ledger.ts';
 import { isUnresolved } from '../findings/locus.ts';
 import { lockOn } from '../plan/locks.ts';
@@ -12,6 +12,8 @@ export interface Source extends Ledger {
   verdict: string;
   /** Why another session is needed, as the source's ending put it. */
   why: string | null;
+  target?: string | null;
+  base_rule?: Session['base_rule'];
   base: string | null;
   /** Null where the source did not record it. All the work since the base then counts as its own. */
   head: string | null;

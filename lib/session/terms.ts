@@ -1,0 +1,134 @@
+import type { Config } from '../../schemas/config.ts';
+import type { Receipt } from '../../schemas/receipt.ts';
+import type { Mode, Scope, Session } from '../../schemas/session.ts';
+import { sidecarOf } from '../authored/locations.ts';
+import { commitsBetween } from '../git/history.ts';
+import { readRefs } from '../git/refs.ts';
+import type { Repo } from '../git/repo.ts';
+import { absentOfChange, readWorkTree } from '../git/work-tree.ts';
+import { idsOf } from '../loop/lists.ts';
+import { Refusal } from '../loop/problem.ts';
+import type { Terms } from '../loop/rounds/fresh.ts';
+import type { Source } from '../loop/rounds/lineage.ts';
+import { checkCommitted, checkHidden, checkPresent, type WorkTree } from '../loop/stop/tree.ts';
+import { chooseReviewer, type ReviewerChoice } from '../reviewers/choose.ts';
+import { loadConfig } from '../store/config.ts';
+import { readJournal } from '../store/journal.ts';
+import { despiteTicks, sessionLocks } from '../store/locks/take.ts';
+import { type GivenPlan, takePlan } from '../store/plan.ts';
+import { closeAbandoned } from './abandoned.ts';
+import { firstRange, type Position } from './base.ts';
+import { acceptedOn, findInheritance, planOnlyCommits } from './inheritance.ts';
+import { latestSource, namedSource } from './source.ts';
+
+export interface StartOptions {
+  /** Paths are from the repository root. */
+  plan: GivenPlan;
+  locks: string[];
+  mode: Mode;
+  scope: Scope;
+  /** A session's id or folder, or a source that the caller has read. Null is none; left out, it is looked for. */
+  from?: string | Source | null;
+  /** What a delta-only review starts from, if not the source's own receipt. */
+  accepted?: Receipt;
+  reason?: string;
+  base?: string;
+  maxRounds?: number;
+  finalize: boolean;
+  reviewer: ReviewerChoice;
+  owner: string | null;
+}
+
+/** Where the work tree stands as a session is about to start. It has a commit, and nothing uncommitted. */
+export interface Outset extends Position {
+  tree: WorkTree;
+  config: Config;
+}
+
+/** Call it only when this work tree has no open session. */
+export async function readOutset(repo: Repo): Promise<Outset> {
+  const config = await loadConfig(repo);
+  const [tree, refs] = await Promise.all([readWorkTree(repo), readRefs(repo, config.push.exempt)]);
+  const { head, branch, modified } = tree;
+  if (head === null) {
+    const commands = [`git commit --allow-empty -m 'Initial commit'`];
+    throw new Refusal({
+      code: 'no-commit',
+      message: 'The branch has no commit to start from.',
+      fix: 'Make one:',
+      commands,
+    });
+  }
+  if (modified.length > 0) throw new Refusal(...checkCommitted(modified));
+  return { head, branch, refs, tree, config, entries: await closeAbandoned(repo, readJournal(repo.commonDir).entries) };
+}
+
+async function findSource(
+  repo: Repo,
+  outset: Outset,
+  { from, scope }: StartOptions,
+  plan: string,
+): Promise<Source | null> {
+  const given = typeof from === 'string' ? namedSource(repo, outset.entries, from) : from;
+  const source = given === undefined ? await latestSource(repo, outset, plan) : given;
+  if (source || scope !== 'delta-only') return despiteTicks(repo, source);
+  const message = '--scope delta-only needs an earlier session, and this branch has none for this plan.';
+  throw new Refusal({ code: 'source-needed', message, fix: 'Name one with --from, or leave out --scope.' });
+}
+
+async function inheritedTerms(
+  repo: Repo,
+  options: StartOptions,
+  source: Source | null,
+  range: { base: string; head: string },
+  commits: string[],
+): Promise<Pick<Session, 'lineage' | 're-acceptance'>> {
+  const inheritance = await findInheritance(repo, source, range, commits);
+  if (!inheritance) return { lineage: null, 're-acceptance': null };
+  const { boundary } = inheritance;
+  const why = source
+    ? `The content changed after session ${source.id}.`
+    : 'The branch holds work that no session has reviewed.';
+  const accepted = options.scope === 'delta-only' ? (options.accepted ?? source?.receipt) : null;
+  return {
+    're-acceptance': inheritance.commits,
+    lineage: {
+      verdict: source?.verdict ?? null,
+      reason: options.reason ?? source?.why ?? why,
+      boundary,
+      passed: source?.passed ?? [],
+      delta_from: accepted ? await acceptedOn(repo, range.base, accepted, boundary) : null,
+    },
+  };
+}
+
+export interface Settled {
+  terms: Omit<Terms, 'id' | 'started_at'>;
+  source: Source | null;
+  /** The branch's commits that change only the plan. */
+  plan_commits: string[];
+}
+
+/** Settles what a new session is about: its plan, range, locks and reviewer, and the work that it inherits. */
+export async function settleTerms(repo: Repo, outset: Outset, options: StartOptions): Promise<Settled> {
+  const { head, branch, tree, config } = outset;
+  const { mode, scope, finalize, owner } = options;
+  const plan = takePlan(repo.root, options.plan, config);
+  const source = await findSource(repo, outset, options, plan.path);
+  const range = await firstRange(repo, outset, { flag: options.base, config: config.base }, source);
+  // Without scenarios, a hidden edit that is already there is the user's own, as an untracked file is.
+  const unlike = [...checkHidden(tree.hidden), ...checkPresent(await absentOfChange(repo, tree, range.base, head))];
+  if (plan.scenarios.length > 0 && unlike.length > 0) throw new Refusal(...unlike);
+
+  const commits = idsOf(await commitsBetween(repo, range.base, head));
+  const plan_commits = await planOnlyCommits(repo, commits, [plan.path, sidecarOf(plan.path)]);
+  const work = source ? commits : commits.filter((id) => !plan_commits.includes(id));
+  const terms = {
+    ...{ mode, scope, finalize, owner, branch, head, plan, config, ...range },
+    locks: await sessionLocks(repo, { head, plan: plan.path, extra: options.locks, source, mode, config }),
+    reviewer: chooseReviewer([options.reviewer, source?.reviewer ?? {}, config.reviewer], plan),
+    untracked_at_start: [...tree.untracked, ...tree.hidden],
+    ...(await inheritedTerms(repo, options, source, { base: range.base, head }, work)),
+  };
+  return { terms, source, plan_commits };
+}
