@@ -1,6 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../loop/problem.ts';
+import { settleAmendment } from '../session/amend/settle.ts';
+import { warn } from './output.ts';
 
 /** Each is loaded only when it runs or is listed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
@@ -15,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   status: () => import('./commands/status.ts'),
   log: () => import('./commands/log.ts'),
   cancel: () => import('./commands/cancel.ts'),
+  amend: () => import('./commands/amend.ts'),
   pause: () => import('./commands/pause.ts'),
   resume: () => import('./commands/resume.ts'),
   waive: () => import('./commands/waive.ts'),
@@ -41,7 +44,11 @@ export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command('rlcr-check')
     .description('Controller and git gate for implementer and reviewer loops. With no command, runs check.')
     .version(manifest.version)
-    .enablePositionalOptions();
+    .enablePositionalOptions()
+    .hook('preAction', async () => {
+      const undone = await settleAmendment(process.cwd());
+      if (undone) warn(undone);
+    });
   const named = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS))
     program.addCommand((await load()).command);
