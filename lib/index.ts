@@ -1,13 +1,11 @@
 import type { Verification } from './gates/verification.ts';
 import { verify as verifyCommit } from './gates/verify.ts';
 import { openRepo } from './git/repo.ts';
-import { cliCommand } from './process/installation.ts';
-import { statusOf } from './report/json/status.ts';
-import type { SessionStatus } from './report/json/status-shape.ts';
-import { readLatestSession } from './store/state.ts';
+import type { SessionStatus, WorkTreeStatus } from './report/json/status-shape.ts';
+import { readStatus } from './report/json/work-trees.ts';
 
 export { type Problem, Refusal } from './loop/problem.ts';
-export type { SessionStatus, Verification };
+export type { SessionStatus, Verification, WorkTreeStatus };
 
 export interface Options {
   /** Any folder of the repository. The default is the current one. */
@@ -15,10 +13,8 @@ export interface Options {
 }
 
 /** The open session, or else the last one, as `status --json` prints it. Null if none has run. */
-export async function status({ cwd = process.cwd() }: Options = {}): Promise<SessionStatus | null> {
-  const { root } = await openRepo(cwd);
-  const session = readLatestSession(root);
-  return session && statusOf(session, cliCommand(root));
+export async function status({ cwd = process.cwd() }: Options = {}): Promise<WorkTreeStatus | null> {
+  return readStatus(await openRepo(cwd));
 }
 
 /** Whether a committed receipt covers the content of `rev`, as `verify --json` prints it. */
