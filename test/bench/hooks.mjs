@@ -45,14 +45,14 @@ const SUITES = {
       shell: agentHook(busy, 'PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm test && git status' } }),
       commit: gitHook(busy, 'pre-commit'),
       checked: gitHook(staged(written), 'pre-commit'),
-      push: prePush(branched),
-      agedPush: prePush(accept(aged)),
+      push: { ...prePush(branched), prints: /covered/ },
+      agedPush: { ...prePush(accept(aged)), prints: /covered/ },
       round,
     });
     const slowest = (...names) => Math.max(...names.map((name) => time[name])) / time.node;
     printTable('Hooks', time.node, [
       ["An agent's hook with no session", slowest('idleStop', 'idleEdit'), 0.16],
-      ['A git hook with no session', slowest('idleCommit', 'idlePush'), 0.3],
+      ['A git hook with no session', slowest('idleCommit', 'idlePush'), 0.16],
       ['The guard, on an edit that it allows', slowest('allowed'), 0.3],
       ['The guard, when it must look closely', slowest('refused', 'shell'), 1.8],
       ['pre-commit in a session', slowest('commit'), 2],

@@ -9,8 +9,9 @@ import { unique } from '../../loop/lists.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../reviewers/choose.ts';
-import { createConfig, readConfig } from '../../store/config.ts';
+import { readConfig } from '../../store/config.ts';
 import { ignorePrivateFiles } from '../../store/private-files.ts';
+import { createConfig } from '../../store/starter.ts';
 import { pointedSessionId } from '../../store/state.ts';
 import { example, reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
@@ -56,12 +57,13 @@ export const command = reporting('init', "Install the git gates, a config, and a
     ignoreLocalSettings(repo, hosts);
     applyEdits(repo.root, edits);
     // An open session has locked the config's absence.
-    const config = pointedSessionId(repo.root) === null && createConfig(repo.root) ? [CONFIG_FILE] : [];
-    const files = [...config, ...shared.files, ...edits.keys()];
+    const proposals = pointedSessionId(repo.root) === null ? await createConfig(repo) : null;
+    const files = [...(proposals ? [CONFIG_FILE] : []), ...shared.files, ...edits.keys()];
     const lines = [
       `The commit and push gates are live${options.shared ? '' : ', and your other hooks still run'}.`,
       ...notes,
       ...files.map((file) => `Wrote ${file}.`),
+      ...(proposals ?? []),
       ...shared.notes,
       ...(options.shared || hosts.length > 0 ? commitSteps(hosts, files) : []),
       ...nextSteps(repo.root, hosts),

@@ -5,7 +5,7 @@ import { unshareGates } from '../../gates/install/husky.ts';
 import { uninstallGates } from '../../gates/install.ts';
 import { openRepo } from '../../git/repo.ts';
 import { applyEdits, uninstallEdits } from '../../hosts/install.ts';
-import { removeUneditedConfig } from '../../store/config.ts';
+import { removeUneditedConfig } from '../../store/starter.ts';
 import { example, reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 
@@ -17,7 +17,7 @@ export const command = reporting('uninstall', 'Undo init; sessions, receipts and
     const notes = await uninstallGates(repo);
     const shared = await unshareGates(repo);
     applyEdits(repo.root, edits);
-    const files = [...(removeUneditedConfig(repo.root) ? [CONFIG_FILE] : []), ...shared, ...edits.keys()];
+    const files = [...((await removeUneditedConfig(repo)) ? [CONFIG_FILE] : []), ...shared, ...edits.keys()];
     const lines = [
       'The gates are removed, and git runs your other hooks as before.',
       ...notes,
