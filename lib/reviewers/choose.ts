@@ -1,5 +1,6 @@
 import type { Plan } from '../../schemas/plan.ts';
 import type { ReviewerName, ReviewerSettings } from '../../schemas/reviewer.ts';
+import { isDriven } from '../../schemas/scenario.ts';
 import { AGENTS, isAgentName, REVIEWING_AGENTS } from '../agents/table.ts';
 import { uncovered } from '../loop/plan/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
@@ -47,7 +48,7 @@ export function assertCallable(settings: ReviewerSettings): void {
 
 function assertCovered(settings: ReviewerSettings, plan: Plan): void {
   const checks = eachOf(settings).find(({ reviewer }) => reviewer.name === 'checks');
-  const automatic = plan.scenarios.filter(({ run }) => run);
+  const automatic = plan.scenarios.filter((scenario) => !isDriven(scenario));
   const missing = checks ? uncovered(plan, automatic) : [];
   if (missing.length === 0) return;
   const another = checks?.key
@@ -56,7 +57,7 @@ function assertCovered(settings: ReviewerSettings, plan: Plan): void {
   throw new Refusal({
     code: 'criteria-uncovered',
     file: plan.path,
-    message: `The checks reviewer judges by scenarios alone, and none with a "run" command covers ${listed(missing)}.`,
+    message: `The checks reviewer judges by scenarios alone, and none with a "run" command or a "suite" covers ${listed(missing)}.`,
     fix: `Add scenarios under "## Scenarios", or ${another}.`,
   });
 }

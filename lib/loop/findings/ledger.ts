@@ -1,5 +1,5 @@
 import type { RaisedFinding, Review, Ruling, Severity } from '../../../schemas/review.ts';
-import type { Finding, RoundRecord, Session } from '../../../schemas/session.ts';
+import type { Finding, Session } from '../../../schemas/session.ts';
 import { idsOf, unique } from '../lists.ts';
 import { idsIn } from '../plan/criteria.ts';
 import { isUnresolved } from './locus.ts';
@@ -129,12 +129,4 @@ export function raise(ledger: Ledger, review: Pick<Review, 'findings' | 'prior'>
   }
   const findings = ledger.findings.map((finding) => folded.get(finding) ?? finding);
   return open({ ...ledger, findings }, fresh, 'reviewer', round);
-}
-
-/** Whether a finding was still a blocker when a round ended. A waiver bears its round's number even if it came after. */
-export function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
-  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
-  if (closed !== record.round) return closed === null || closed > record.round;
-  const heldUpTheLoop = record.outcome === 'impasse' && locus !== 'in-round-fixable';
-  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
 }

@@ -1,7 +1,6 @@
 import type { CriterionStatus, Usage } from '../../../schemas/review.ts';
 import type { ReviewedBy } from '../../../schemas/reviewer.ts';
 import type { Finding, RoundRecord, Session } from '../../../schemas/session.ts';
-import { stoodAfter } from '../findings/ledger.ts';
 
 // What happened in earlier rounds, as far as their records and the ledger tell. Nothing else derives it.
 
@@ -39,6 +38,14 @@ export function findingHistory({ id, status, opened, closed }: Finding, session:
 
 export function criterionHistory(id: string, { rounds }: Session): Change<CriterionStatus | 'unjudged'>[] {
   return withoutRepeats(rounds.map(({ round, criteria }) => ({ round, state: criteria[id] ?? 'unjudged' })));
+}
+
+/** Whether a finding was still a blocker when a round ended. A waiver bears its round's number even if it came after. */
+function stoodAfter({ id, severity, status, locus, opened, closed }: Finding, record: RoundRecord): boolean {
+  if (severity === 'minor' || (opened ?? 0) > record.round) return false;
+  if (closed !== record.round) return closed === null || closed > record.round;
+  const heldUpTheLoop = record.outcome === 'impasse' && locus !== 'in-round-fixable';
+  return status === 'waived' && (heldUpTheLoop || !record.reviewed || opened === record.round || id in record.rulings);
 }
 
 /** The ledger keeps a finding's last locus only. One that `resume` unparked had waited on a decision. */
