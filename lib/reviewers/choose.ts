@@ -2,6 +2,7 @@ import type { Plan } from '../../schemas/plan.ts';
 import type { ReviewerName, ReviewerSettings } from '../../schemas/reviewer.ts';
 import { isDriven } from '../../schemas/scenario.ts';
 import { AGENTS, isAgentName, REVIEWING_AGENTS } from '../agents/table.ts';
+import { CONFIG_FILE } from '../authored/locations.ts';
 import { uncovered } from '../loop/plan/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
 import { listed } from '../loop/text/wording.ts';
@@ -54,6 +55,14 @@ function assertCovered(settings: ReviewerSettings, plan: Plan): void {
   const another = checks?.key
     ? `name another in reviewer.${checks.key}`
     : 'use another reviewer: install codex or claude and name it with --reviewer, or give --reviewer-command';
+  if (plan.format === 'goal') {
+    throw new Refusal({
+      code: 'criteria-uncovered',
+      file: CONFIG_FILE,
+      message: 'There is nothing to review with: no model reviewer, and no scenarios for the checks reviewer to run.',
+      fix: `Add a check to the config, such as "qa: { scenarios: { test: npm test } }", or ${another}.`,
+    });
+  }
   throw new Refusal({
     code: 'criteria-uncovered',
     file: plan.path,

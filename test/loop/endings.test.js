@@ -57,6 +57,15 @@ describe('the exit reason', () => {
     expect(text).toMatch(/- AC-2: unmet[\s\S]*- lint: fail: Unused x/);
   });
 
+  test('of a review with no plan leads back to review', () => {
+    const session = sessionOf({ mode: 'attestation', criteria: ['PLAN'] });
+    const text = exitReason(play({ ...session, plan: { ...session.plan, format: 'goal' } }));
+    expect([frontmatter(text).commands, text]).toEqual([
+      [expect.stringMatching(/ review$/)],
+      expect.stringContaining(' run`'),
+    ]);
+  });
+
   test('of a limit of a run leads back to run', () => {
     const session = end(sessionOf(), { reason: 'budget-exhausted', trigger: 'cost' });
     expect(recoveryOf(session, session.exit, 'x').commands).toEqual(['x run']);

@@ -66,6 +66,8 @@ export function modeAfterAmendment(session: Session): Mode {
 }
 
 function restart(session: Session, cli: string, mode: Mode): string {
+  // With no plan to start from, `review` takes over the goal and the findings.
+  if (session.plan.format === 'goal') return `${cli} review`;
   return `${cli} start ${quotePath(session.plan.path)} --mode ${mode} --from ${quote(session.id)}`;
 }
 
