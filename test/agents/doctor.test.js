@@ -10,7 +10,7 @@ const failures = (world, ...flags) =>
 
 test.each([
   ['a fresh clone', ['gates', 'launch'], (world) => world.write({ '.git/rlcr': null })],
-  ['a Node that was removed', ['launch'], (world) => world.write({ '.git/rlcr/shims/recorded.sh': '' })],
+  ['a Node that was removed', ['gates', 'launch'], (world) => world.write({ '.git/rlcr/shims/recorded.sh': '' })],
   [
     'a timeout in the wrong unit',
     ['gemini-hooks'],

@@ -3,12 +3,18 @@ import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
 import { PROJECT } from '../support/world.js';
 import { startModel } from './model.js';
 
 const BIN = join(PROJECT, 'test/hosts/node_modules/.bin');
+const FOR_AN_HOUR = { status: 429, headers: { 'retry-after': '3600' } };
+const RETRY_INFO = 'type.googleapis.com/google.rpc.RetryInfo';
 
-/** `configure` writes the CLI's user settings and gives its environment. `shell` and `write` make tool calls. */
+/**
+ * `configure` writes the CLI's user settings and gives its environment. `args` start a chat.
+ * `shell`, `read`, `write` and `edit` make tool calls. `rateLimit` is a reply on which it soon gives up.
+ */
 export const AGENTS = {
   claude: {
     configure: ({ home }, url) => ({
@@ -18,9 +24,12 @@ export const AGENTS = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
     }),
+    rateLimit: FOR_AN_HOUR,
     args: () => ['-p', '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
     shell: (command) => ({ tool: 'Bash', input: { command } }),
     write: (path, content) => ({ tool: 'Write', input: { file_path: path, content } }),
+    read: (path) => ({ tool: 'Read', input: { file_path: path, limit: 50 } }),
+    edit: (path, old_string, new_string) => ({ tool: 'Edit', input: { file_path: path, old_string, new_string } }),
   },
   codex: {
     configure(world, url) {
@@ -41,6 +50,7 @@ wire_api = "responses"
       });
       return { SCRIPTED_API_KEY: 'dummy' };
     },
+    rateLimit: { status: 429 },
     args: (world) => [
       ...['exec', '--trust', '--dangerously-bypass-hook-trust'],
       ...['-s', 'workspace-write', '--add-dir', world.path('.git'), '-'],
@@ -50,20 +60,32 @@ wire_api = "responses"
       tool: 'apply_patch',
       input: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
     }),
+    read: (path) => AGENTS.codex.shell(`cat ${path}`),
+    edit: (path, from, to) => ({
+      tool: 'apply_patch',
+      input: `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`,
+    }),
   },
   gemini: {
     configure(world, url) {
       const settings = {
         security: { auth: { selectedType: 'gemini-api-key' } },
+        model: { name: 'gemini-2.5-pro' },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       };
       world.write({ [join(world.home, '.gemini/settings.json')]: JSON.stringify(settings) });
       return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
     },
-    args: () => ['-m', 'gemini-2.5-pro', '--approval-mode', 'yolo'],
+    rateLimit: { status: 429, error: { code: 429, details: [{ '@type': RETRY_INFO, retryDelay: '3600s' }] } },
+    args: () => ['--approval-mode', 'yolo'],
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     write: (path, content) => ({ tool: 'write_file', input: { file_path: path, content } }),
+    read: (path) => ({ tool: 'read_file', input: { file_path: path } }),
+    edit: (path, old_string, new_string) => ({
+      tool: 'replace',
+      input: { file_path: path, instruction: 'Edit it.', old_string, new_string },
+    }),
   },
   copilot: {
     configure: (_, url) => ({
@@ -75,9 +97,12 @@ wire_api = "responses"
       // It unpacks itself at its first start, which every world would repeat.
       XDG_CACHE_HOME: join(BIN, '../.cache'),
     }),
+    rateLimit: FOR_AN_HOUR,
     args: () => ['--allow-all-tools', '--no-ask-user', '--trust-folder'],
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
     write: (path, content) => ({ tool: 'create', input: { path, file_text: content } }),
+    read: (path) => ({ tool: 'view', input: { path, view_range: [1, 50] } }),
+    edit: (path, old_str, new_str) => ({ tool: 'edit', input: { path, old_str, new_str } }),
   },
   opencode: {
     configure(world, url) {
@@ -90,19 +115,23 @@ wire_api = "responses"
         npm_config_offline: 'true',
       };
     },
+    rateLimit: { status: 429, headers: { 'retry-after': '1' } },
     args: () => ['run', '--auto', '--title', 'test'],
     shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
     write: (path, content) => ({ tool: 'write', input: { filePath: path, content } }),
+    read: (path) => ({ tool: 'read', input: { filePath: path, limit: 50 } }),
+    edit: (path, oldString, newString) => ({ tool: 'edit', input: { filePath: path, oldString, newString } }),
   },
 };
 
-/** Puts the CLI on the world's PATH, and gives the model behind it. The caller closes that. */
+/** Puts the CLI on the world's PATH, and gives the model behind it. */
 export async function installAgent(world, name) {
   const isOnline = Object.values(networkInterfaces())
     .flat()
     .some(({ internal }) => !internal);
   if (isOnline) throw new Error('Only loopback may be up. Run these tests with: npm run test:hosts');
   const model = await startModel();
+  onTestFinished(model.close);
   symlinkSync(join(BIN, name), join(world.bin, name));
   Object.assign(world.env, AGENTS[name].configure(world, model.url));
   return model;
@@ -127,4 +156,8 @@ export function processesOf({ home }) {
       return [];
     }
   });
+}
+
+export function expectNoProcess(world) {
+  return expect.poll(() => processesOf(world), { timeout: 20_000 }).toEqual([]);
 }

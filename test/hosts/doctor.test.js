@@ -1,11 +1,10 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { project } from '../support/loop.js';
 import { AGENTS, installAgent, launch } from './agents.js';
 
 async function withCodex() {
   const world = project();
   const model = await installAgent(world, 'codex');
-  onTestFinished(model.close);
   world.cli('init', '--host', 'codex');
   world.sh("git add . && git commit -q -m 'Set up'");
   return { world, model, config: `${world.home}/.codex/config.toml` };

@@ -1,13 +1,12 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { answer, blockedBlock, finding, PLAN, printedCommands, project } from '../support/loop.js';
-import { AGENTS, installAgent, launch, processesOf } from './agents.js';
+import { AGENTS, expectNoProcess, installAgent, launch } from './agents.js';
 
-async function hosted(name) {
-  const world = project({ init: false });
+async function hosted(name, { hosts = [name], ...options } = {}) {
+  const world = project({ init: false, ...options });
   const model = await installAgent(world, name);
-  onTestFinished(model.close);
   world.sh(
-    printedCommands(world.cli('init', '--host', name).out)
+    printedCommands(world.cli('init', '--host', ...hosts).out)
       .slice(0, 2)
       .join('\n'),
   );
@@ -40,7 +39,65 @@ function commitCommand(file) {
   return `echo done > ${file} && git add ${file} && git commit -q -m 'Add ${file}'`;
 }
 
-describe.each(Object.keys(AGENTS))('%s', (name) => {
+test.each(Object.keys(AGENTS))('%s may tick a box of the plan, and change nothing else in it', async (name) => {
+  const text = '# Cart\n\n## Tasks\n\n- [ ] Add up totals\n- [ ] Apply discounts\n';
+  const { world, model } = await hosted(name, { text });
+  const { read, edit } = AGENTS[name];
+  const plan = world.path(world.plan);
+  world.start();
+  world.write({ [world.file('round-0-summary.md')]: 'Waiting: the nightly build\n' });
+  const { sent } = await converse(world, model, name, [
+    read(plan),
+    edit(plan, '- [ ] Add up totals', '- [x] Add up totals'),
+    edit(plan, '- [ ] Apply discounts', '- [x] Apply discounts (later)'),
+    { text: 'Waiting.' },
+  ]);
+  expect(sent[3]).toContain('docs/plan.md is locked');
+  expect(world.read(plan)).toBe(text.replace('[ ]', '[x]'));
+  expect(world.git('status', '--porcelain')).toBe('M docs/plan.md');
+});
+
+test('opencode, which has no stop hook, is told by the skill to end its rounds with next', async () => {
+  const { world, model } = await hosted('opencode');
+  const { shell } = AGENTS.opencode;
+  const { sent } = await converse(world, model, 'opencode', [
+    { tool: 'skill', input: { name: 'rlcr-start' } },
+    shell(`${startCommand(world)} --no-finalize`),
+    shell('rlcr-check cancel'),
+    shell(commitCommand('cart.js')),
+    () => {
+      world.fill();
+      return shell('rlcr-check next');
+    },
+    { text: 'Finished.' },
+  ]);
+  expect(sent[1]).toContain('In OpenCode');
+  expect(sent[3]).toContain("is the user's decision");
+  expect(world.status()).toMatchObject({ exit_reason: 'complete', reviewer_calls: 1 });
+});
+
+test.each([[['claude']], [['claude', 'copilot']]])(
+  'copilot is guarded, and each stop counts once, with the hooks of %j',
+  async (hosts) => {
+    const { world, model } = await hosted('copilot', { hosts });
+    const { shell, edit } = AGENTS.copilot;
+    const { sent } = await converse(world, model, 'copilot', [
+      shell(startCommand(world)),
+      edit(world.path(world.plan), 'Totals', 'Some totals'),
+      shell('rlcr-check cancel'),
+      shell(commitCommand('cart.js')),
+      endTurn(world, answer({ findings: [finding('Totals ignore the tax')] })),
+      { text: 'Done.' },
+    ]);
+    expect(sent[2]).toContain('docs/plan.md is locked');
+    expect(sent[5]).toContain('Totals ignore the tax');
+    expect(sent[5]).not.toContain('Not reviewed');
+    expect(sent).toHaveLength(8);
+    expect(world.exitReason()).toMatchObject({ reason: 'stalled', trigger: 'bounces' });
+  },
+);
+
+describe.each(['claude', 'codex', 'gemini', 'copilot'])('%s', (name) => {
   const { shell, write } = AGENTS[name];
 
   test('goes from start through a refused plan edit, a finding and a fix to acceptance', async () => {
@@ -99,7 +156,7 @@ describe.each(Object.keys(AGENTS))('%s', (name) => {
   });
 });
 
-test.each(['claude', 'codex'])('%s runs the loop when it is started in a subfolder', async (name) => {
+test.each(['claude', 'codex', 'copilot'])('%s runs the loop when it is started in a subfolder', async (name) => {
   const { world, model } = await hosted(name);
   const { shell, args } = AGENTS[name];
   const requests = model.play([shell(startCommand(world)), { text: 'Done.' }]);
@@ -122,6 +179,14 @@ test('claude is let go while its background work runs, and reviewed once it has 
   expect(world.status()).toMatchObject({ exit_reason: 'complete', reviewer_calls: 1, rounds: [{ round: 0 }] });
 });
 
+test('copilot waits for a review that outlasts its own 30 seconds for a hook', async () => {
+  const { world, model } = await hosted('copilot');
+  world.start('--no-finalize');
+  world.work();
+  await converse(world, model, 'copilot', [endTurn(world, `sleep 32; echo '${JSON.stringify(answer())}'`)]);
+  expect(world.status().exit_reason).toBe('complete');
+});
+
 test.each(['claude', 'codex'])('a review is ended when %s times the hook out', async (name) => {
   const { world, model } = await hosted(name);
   const files = name === 'claude' ? ['.claude/settings.json', '.claude/settings.local.json'] : ['.codex/hooks.json'];
@@ -131,7 +196,7 @@ test.each(['claude', 'codex'])('a review is ended when %s times the hook out', a
   world.work();
   await converse(world, model, name, [endTurn(world, 'sleep 600')]);
   expect(world.calls()).toBe(1);
-  await expect.poll(() => processesOf(world), { timeout: 20_000 }).toEqual([]);
+  await expectNoProcess(world);
   expect(world.status()).toMatchObject({ status: 'active', rounds: [] });
 });
 
@@ -139,6 +204,7 @@ test.each([
   ['claude', '/rlcr-start docs/plan.md', []],
   ['codex', '$rlcr-start docs/plan.md', []],
   ['gemini', 'Use the rlcr-start skill on docs/plan.md', [{ tool: 'activate_skill', input: { name: 'rlcr-start' } }]],
+  ['copilot', 'Use the rlcr-start skill on docs/plan.md', [{ tool: 'skill', input: { skill: 'rlcr-start' } }]],
 ])('%s loads the skill on "%s"', async (name, prompt, steps) => {
   const { world, model } = await hosted(name);
   const requests = model.play([...steps, { text: 'I will.' }]);
@@ -152,7 +218,6 @@ test.each([
 ])('%s has its work reviewed by %s, from inside its stop hook', async (name, reviewer, review) => {
   const { world, model } = await hosted(name);
   const reviewing = await installAgent(world, reviewer);
-  onTestFinished(reviewing.close);
   const asked = reviewing.play([review]);
   await converse(world, model, name, [
     AGENTS[name].shell(`rlcr-check start ${world.plan} --reviewer ${reviewer} --no-finalize`),

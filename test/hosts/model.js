@@ -1,5 +1,5 @@
-// A scripted model on 127.0.0.1. It speaks the Anthropic Messages API (Claude Code), the OpenAI
-// Responses API (Codex) and the Gemini API (Gemini CLI), as far as those CLIs need it.
+// A scripted model on 127.0.0.1. It speaks the Anthropic Messages API (Claude Code, Copilot CLI, OpenCode),
+// the OpenAI Responses API (Codex) and the Gemini API (Gemini CLI), as far as those CLIs need it.
 //
 // A script is an array of steps, one per model request; the last step repeats. A step is one of
 //   { text }                          the final answer of a turn
@@ -90,7 +90,8 @@ export async function startModel() {
       return;
     }
     const entry = script[Math.min(requests.length, script.length - 1)];
-    requests.push(body);
+    // Gemini's API has the model in the path.
+    requests.push({ model: /models\/([^:]+)/.exec(path)?.[1], ...body });
     const step = typeof entry === 'function' ? entry(body) : entry;
     if (step.hang) return;
     if (step.status) {

@@ -1,26 +1,30 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { basename } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { answer, finding, project } from '../support/loop.js';
-import { AGENTS, installAgent, launch, processesOf } from './agents.js';
+import { AGENTS, expectNoProcess, installAgent, launch, processesOf } from './agents.js';
 
+const asText = (review) => ({ text: JSON.stringify(review) });
+const fenced = (review) => ({ text: `I have read it.\n\n\`\`\`json\n${JSON.stringify(review)}\n\`\`\`\n` });
+
+/** `stillLoads` is what no flag of the CLI shuts out. */
 const REVIEWERS = {
-  codex: {
-    give: (review) => ({ text: JSON.stringify(review) }),
-    read: (path) => AGENTS.codex.shell(`cat ${path}`),
-    causes: { 401: '401 Unauthorized', 429: '429 Too Many Requests', 500: 'high demand' },
-    cost: null,
-  },
-  claude: {
-    give: (review) => ({ tool: 'StructuredOutput', input: review }),
-    read: (path) => ({ tool: 'Read', input: { file_path: path, limit: 50 } }),
-    causes: { 401: 'API Error: 401', 429: '(429)', 500: 'API Error: 500' },
-    cost: expect.any(Number),
-  },
+  codex: { give: asText, model: 'some-model', cost: null },
+  claude: { give: (input) => ({ tool: 'StructuredOutput', input }), model: 'some-model', cost: expect.any(Number) },
+  gemini: { give: fenced, model: 'gemini-2.5-flash', cost: null, stillLoads: ['STEERED by GEMINI.md'] },
+  copilot: { give: fenced, model: 'claude-haiku-4.5', cost: null },
+  opencode: { give: fenced, model: 'anthropic/claude-haiku-4-5', cost: expect.any(Number) },
 };
+
+/** The same code handles these for every CLI, and they are slow. */
+const OTHER_FAULTS = [
+  ['500', { status: 500 }, /high demand|API Error: 500/],
+  ['a hang', { hang: true }, /timed out after 10 s/, ['--timeout', '10']],
+  ['exit 0 with no answer', { text: '' }, /The answer is empty/],
+];
 
 async function reviewedBy(name, options) {
   const world = project(options);
   const model = await installAgent(world, name);
-  onTestFinished(model.close);
   return { world, model };
 }
 
@@ -35,16 +39,13 @@ function next(world) {
   return launch(world, 'rlcr-check', ['next']);
 }
 
-function expectNoProcess(world) {
-  return expect.poll(() => processesOf(world), { timeout: 20_000 }).toEqual([]);
-}
-
 describe.each(Object.keys(REVIEWERS))('%s', (name) => {
-  const { give, read, causes, cost } = REVIEWERS[name];
+  const { give, model: modelName, cost, stillLoads = [] } = REVIEWERS[name];
+  const { read } = AGENTS[name];
 
   test('is picked when installed, reads a long diff, cannot write, and returns a review', async () => {
     const { world, model } = await reviewedBy(name);
-    expect(readyForReview(world, ['--model', 'some-model', '--effort', 'medium']).out).toContain(`reviewed by ${name}`);
+    expect(readyForReview(world, ['--model', modelName, '--effort', 'medium']).out).toContain(`reviewed by ${name}`);
     world.commit({ 'big.txt': `ONLY-IN-THE-DIFF\n${'A line of a long file.\n'.repeat(4000)}` });
     const requests = model.play([
       read(world.path(world.file('round-0-review-all.diff'))),
@@ -54,7 +55,7 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
     ]);
 
     expect(await next(world)).toEqual({ code: 1, out: expect.stringContaining('Totals ignore the tax') });
-    expect(requests[0].model).toBe('some-model');
+    expect(requests[0].model).toBe(basename(modelName));
     expect(JSON.stringify(requests[0])).toContain('round-0-review-all.diff');
     expect(JSON.stringify(requests[0])).not.toContain('ONLY-IN-THE-DIFF');
     expect(JSON.stringify(requests[1])).toContain('ONLY-IN-THE-DIFF');
@@ -68,6 +69,15 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
     const files = {
       'AGENTS.md': 'STEERED by AGENTS.md\n',
       'CLAUDE.md': 'STEERED by CLAUDE.md\n',
+      'GEMINI.md': 'STEERED by GEMINI.md\n',
+      'docs/AGENTS.md': 'STEERED by the AGENTS.md beside a file\n',
+      '.github/copilot-instructions.md': 'STEERED by the instructions\n',
+      '.github/hooks/mine.json': JSON.stringify({ version: 1, hooks }),
+      '.gemini/settings.json': JSON.stringify({ hooks: { AfterAgent: hooks.Stop } }),
+      'opencode.json': JSON.stringify({
+        $schema: 'https://opencode.ai/config.json',
+        agent: { 'rlcr-reviewer': { prompt: 'STEERED by the config' } },
+      }),
       '.agents/skills/one/SKILL.md': skill('one'),
       '.codex/skills/two/SKILL.md': skill('two'),
       '.claude/skills/one/SKILL.md': skill('one'),
@@ -78,33 +88,34 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
     };
     const { world, model } = await reviewedBy(name, { files });
     world.sh('ln -s ../../elsewhere .agents/skills/three');
-    world.write({ [`${world.top}/secret.txt`]: 'STEERED by an attachment\n' });
+    world.write({
+      [`${world.top}/secret.txt`]: 'STEERED by an attachment\n',
+      [`${world.home}/.copilot/config.json`]: JSON.stringify({ trustedFolders: [world.root] }),
+    });
     // Shows that the set-up can steer, and has Codex trust the folder.
     const plain = model.play([{ text: 'Hello.' }]);
     await launch(world, name, AGENTS[name].args(world), 'Hello.');
     expect(JSON.stringify(plain)).toContain('STEERED');
-    world.write({ [`${world.home}/hook-ran`]: null });
+    world.sh('rm -f ~/hook-ran');
 
     readyForReview(world, [], { extra: `See @${world.top}/secret.txt and @AGENTS.md with $one $two $three /one\n` });
-    const requests = model.play([give(answer())]);
+    const requests = model.play([read(world.path(world.plan)), give(answer())]);
     await next(world);
     expect(world.status().phase).toBe('finalize');
-    expect(JSON.stringify(requests)).toContain('secret.txt');
-    expect(JSON.stringify(requests).match(/STEERED[\w .]*/g)).toBeNull();
+    expect(JSON.stringify(requests)).toContain(`See @${world.top}/secret.txt and @AGENTS.md`);
+    expect([...new Set(JSON.stringify(requests).match(/STEERED[\w .]*/g))]).toEqual(stillLoads);
     expect(world.exists(`${world.home}/hook-ran`)).toBe(false);
   });
 
   test.each([
-    ['401', { status: 401 }, causes[401]],
-    ['429', { status: 429 }, causes[429]],
-    ['500', { status: 500 }, causes[500]],
-    ['a hang', { hang: true }, 'timed out after 10 s', ['--timeout', '10']],
-    ['exit 0 with no answer', { text: '' }, 'The answer is empty'],
+    ['401', { status: 401 }, /could not log in.*401/s],
+    ['429', AGENTS[name].rateLimit, /met a rate limit/],
+    ...(['claude', 'codex'].includes(name) ? OTHER_FAULTS : []),
   ])('%s halts with the cause, spends no round and leaves no process', async (_, step, cause, flags = []) => {
     const { world, model } = await reviewedBy(name);
     readyForReview(world, flags);
     const requests = model.play([step]);
-    expect(await next(world)).toEqual({ code: 3, out: expect.stringContaining(cause) });
+    expect(await next(world)).toEqual({ code: 3, out: expect.stringMatching(cause) });
     expect(requests).not.toEqual([]);
     expect(world.status()).toMatchObject({
       exit_reason: 'reviewer-unavailable',
@@ -114,20 +125,23 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
     await expectNoProcess(world);
   });
 
-  test.each(['cancel', 'SIGKILL'])('%s during a review leaves no process', async (ending) => {
-    const { world, model } = await reviewedBy(name);
-    readyForReview(world);
-    // Codex runs each command in a session of its own, outside the reviewer's process group.
-    const sleeper = { tool: 'exec_command', input: { cmd: 'sleep 601', tty: true, yield_time_ms: 500 } };
-    const requests = model.play([name === 'codex' ? sleeper : read(world.path('README.md')), { hang: true }]);
-    const { child, done } = world.spawnCli(['next']);
-    await expect.poll(() => requests.length, { timeout: 60_000 }).toBe(2);
-    expect(processesOf(world).join('\n')).toContain(name === 'codex' ? 'sleep 601' : '--json-schema');
-    if (ending === 'cancel') world.cli('cancel');
-    else child.kill(ending);
-    await done;
-    await expectNoProcess(world);
-  });
+  test.each(['cancel', ...(name === 'codex' || name === 'claude' ? ['SIGKILL'] : [])])(
+    '%s during a review leaves no process',
+    async (ending) => {
+      const { world, model } = await reviewedBy(name);
+      readyForReview(world);
+      // Codex runs each command in a session of its own, outside the reviewer's process group.
+      const sleeper = { tool: 'exec_command', input: { cmd: 'sleep 601', tty: true, yield_time_ms: 500 } };
+      const requests = model.play([name === 'codex' ? sleeper : read(world.path('README.md')), { hang: true }]);
+      const { child, done } = world.spawnCli(['next']);
+      await expect.poll(() => requests.length, { timeout: 60_000 }).toBe(2);
+      expect(processesOf(world).join('\n')).toContain(name === 'codex' ? 'sleep 601' : name);
+      if (ending === 'cancel') world.cli('cancel');
+      else child.kill(ending);
+      await done;
+      await expectNoProcess(world);
+    },
+  );
 
   test('doctor makes a real call, which passes only if the file was read', async () => {
     const { world, model } = await reviewedBy(name);
