@@ -77,7 +77,7 @@ wire_api = "responses"
       world.write({ [join(world.home, '.gemini/settings.json')]: JSON.stringify(settings) });
       return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
     },
-    rateLimit: { status: 429, error: { code: 429, details: [{ '@type': RETRY_INFO, retryDelay: '3600s' }] } },
+    rateLimit: { status: 429, error: { code: 429, details: [{ '@type': RETRY_INFO, retryDelay: '301s' }] } },
     args: () => ['--approval-mode', 'yolo'],
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     write: (path, content) => ({ tool: 'write_file', input: { file_path: path, content } }),

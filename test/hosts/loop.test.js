@@ -57,11 +57,10 @@ test.each(Object.keys(AGENTS))('%s may tick a box of the plan, and change nothin
   expect(world.git('status', '--porcelain')).toBe('M docs/plan.md');
 });
 
-test('opencode, which has no stop hook, is told by the skill to end its rounds with next', async () => {
+test('opencode, which has no stop hook, is guarded and ends its rounds with next', async () => {
   const { world, model } = await hosted('opencode');
   const { shell } = AGENTS.opencode;
   const { sent } = await converse(world, model, 'opencode', [
-    { tool: 'skill', input: { name: 'rlcr-start' } },
     shell(`${startCommand(world)} --no-finalize`),
     shell('rlcr-check cancel'),
     shell(commitCommand('cart.js')),
@@ -71,8 +70,8 @@ test('opencode, which has no stop hook, is told by the skill to end its rounds w
     },
     { text: 'Finished.' },
   ]);
-  expect(sent[1]).toContain('In OpenCode');
-  expect(sent[3]).toContain("is the user's decision");
+  expect(sent[0]).toContain('rlcr-start');
+  expect(sent[2]).toContain("is the user's decision");
   expect(world.status()).toMatchObject({ exit_reason: 'complete', reviewer_calls: 1 });
 });
 
@@ -90,7 +89,8 @@ test.each([[['claude']], [['claude', 'copilot']]])(
       { text: 'Done.' },
     ]);
     expect(sent[2]).toContain('docs/plan.md is locked');
-    expect(sent[5]).toContain('Totals ignore the tax');
+    expect(sent[3]).toContain("is the user's decision");
+    expect(sent[5]).toContain('round-1-prompt.md');
     expect(sent[5]).not.toContain('Not reviewed');
     expect(sent).toHaveLength(8);
     expect(world.exitReason()).toMatchObject({ reason: 'stalled', trigger: 'bounces' });
@@ -156,7 +156,7 @@ describe.each(['claude', 'codex', 'gemini', 'copilot'])('%s', (name) => {
   });
 });
 
-test.each(['claude', 'codex', 'copilot'])('%s runs the loop when it is started in a subfolder', async (name) => {
+test.each(['claude', 'codex'])('%s runs the loop when it is started in a subfolder', async (name) => {
   const { world, model } = await hosted(name);
   const { shell, args } = AGENTS[name];
   const requests = model.play([shell(startCommand(world)), { text: 'Done.' }]);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { ReviewerSettings } from '../../../schemas/reviewer.ts';
 import { gitDirsOf } from '../../agents/call.ts';
 import { type Diagnosis, failed, ok, PATIENCE_SECONDS, warning } from '../../agents/diagnosis.ts';
-import { readGateState } from '../../gates/install.ts';
+import { checkOtherGits, readGateState } from '../../gates/install.ts';
 import type { Repo } from '../../git/repo.ts';
 import { problemsOf } from '../../loop/problem.ts';
 import { oneLine } from '../../loop/text/printable.ts';
@@ -41,7 +41,9 @@ async function attempt(check: () => Diagnosis[] | Promise<Diagnosis[]>): Promise
 
 async function checkGates(repo: Repo): Promise<Diagnosis> {
   const { problem } = await readGateState(repo);
-  return problem ? failed({ ...problem, code: 'gates' }) : ok('gates', 'Git runs the commit and push gates.');
+  if (problem) return failed({ ...problem, code: 'gates' });
+  const otherGit = await checkOtherGits(repo);
+  return otherGit ? warning(otherGit) : ok('gates', 'Git runs the commit and push gates.');
 }
 
 async function checkLaunch({ root, commonDir }: Repo): Promise<Diagnosis> {

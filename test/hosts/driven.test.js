@@ -1,0 +1,108 @@
+import { describe, expect, test } from 'vitest';
+import { answer, finding, PLAN, project } from '../support/loop.js';
+import { AGENTS, expectNoProcess, installAgent, launch, processesOf } from './agents.js';
+
+/** Fills in the round's forms, with what an agent under `run` finds in its environment. */
+const FILL_FORMS = `node -e '
+for (const file of [process.env.RLCR_CONTRACT, process.env.RLCR_SUMMARY]) {
+  const form = fs.readFileSync(file, "utf8");
+  fs.writeFileSync(file, form.replace(/^(- F-\\d+:) <.*/gm, "$1 fixed: done").replace(/<.-- fill.*?-->/g, "A sentence."));
+}'`;
+
+async function driven(name) {
+  const world = project({ init: false });
+  const model = await installAgent(world, name);
+  world.cli('init', '--host', name);
+  world.sh("git add . && git commit -q -m 'Set up rlcr-check'");
+  world.push('HEAD:main');
+  return { world, model };
+}
+
+async function run(place, name, ...flags) {
+  const reviewer = ['--reviewer-command', `sh ${place.top}/reviewer.sh`];
+  const args = ['run', place.plan, '--agent', name, '--no-finalize', '--json', ...reviewer, ...flags];
+  const { code, out } = await launch(place, 'rlcr-check', args);
+  const events = out.match(/^\{.*/gm).map((line) => JSON.parse(line));
+  return { code, out, end: events.find(({ event }) => event === 'end'), events };
+}
+
+describe.each(Object.keys(AGENTS))('run --agent %s', (name) => {
+  const { shell, write, rateLimit } = AGENTS[name];
+
+  /** One round's script, after which the reviewer gives this answer. */
+  function round(world, file, review) {
+    return [
+      shell(`cat > ${file} <<'END'\ndone\nEND\ngit add ${file} && git commit -q -m "Add $(basename ${file})"`),
+      shell(FILL_FORMS),
+      () => {
+        world.reviewer(review);
+        return { text: 'Done.' };
+      },
+    ];
+  }
+
+  test('goes through a finding and a fix to a receipt, in a linked work tree', async () => {
+    const { world, model } = await driven(name);
+    const tree = world.at('../repo.worktrees/plan');
+    const requests = model.play([
+      write(tree.path('notes.md'), 'Notes.\n'),
+      shell('git add notes.md && git commit -q -m Notes'),
+      ...round(world, 'cart.js', answer({ findings: [finding('Totals ignore the tax')] })),
+      ...round(world, 'tax.js', answer({ prior: { 'F-1': 'fixed' } })),
+    ]);
+    const { code, out, end, events } = await run(world, name, '--worktree');
+
+    expect({ code, reason: end?.reason }, out).toEqual({ code: 0, reason: 'complete' });
+    const sent = requests.map((body) => JSON.stringify(body));
+    expect(sent).toHaveLength(8);
+    expect(sent[5]).toContain('Totals ignore the tax');
+    expect(sent[5], 'the second agent starts afresh').not.toContain('-m Notes');
+    expect(events.findLast(({ event }) => event === 'usage').spent).toMatchObject({ input_tokens: 800 });
+    expect(events.filter(({ event }) => event === 'activity').map(({ text }) => text)).toContain('Done.');
+    expect(world.calls()).toBe(2);
+    expect(tree.git('ls-files')).toMatch(/cart\.js.*notes\.md.*tax\.js/s);
+    expect(tree.exists(`.rlcr/receipts/${tree.status().id}.md`)).toBe(true);
+    expect(tree.push().code).toBe(0);
+    await expectNoProcess(world);
+  });
+
+  test('waits out a rate limit with no round spent, and is guarded', async () => {
+    const { world, model } = await driven(name);
+    // Codex skips hooks that the user has not approved.
+    const breach = name === 'codex' ? [] : [write(world.path(world.plan), '# An easier plan\n')];
+    const script = [...breach, ...round(world, 'cart.js', answer())];
+    const hasWaited = () => world.read(world.file('round-0-transcript.log')).match(/starts at/g).length > 1;
+    const requests = model.play([() => (hasWaited() ? script.shift() : rateLimit)]);
+    const { code, out, events } = await run(world, name);
+
+    expect(code, out).toBe(0);
+    expect(events.filter(({ event }) => event === 'wait')).toMatchObject([
+      { message: expect.stringContaining('is rate limited') },
+    ]);
+    expect(world.status()).toMatchObject({ exit_reason: 'complete', reviewer_calls: 1, rounds: [{ round: 0 }] });
+    expect(JSON.stringify(requests.at(-1)).includes('docs/plan.md is locked while')).toBe(breach.length > 0);
+    expect(world.read(world.plan)).toBe(PLAN);
+  });
+
+  test.each([
+    ['a failed login', { status: 401 }, 'agent-login', 'is not logged in'],
+    ['an unknown model', { status: 404, error: { type: 'not_found_error' } }, 'agent-failed', '--agent-model'],
+  ])('names %s', async (_, step, trigger, words) => {
+    const { world, model } = await driven(name);
+    model.play([step]);
+    const { code, end, events } = await run(world, name);
+    expect({ code, ...end }).toMatchObject({ code: 3, trigger, message: expect.stringContaining(words) });
+    expect(events.filter(({ event }) => event === 'agent')).toHaveLength(1);
+    expect(world.status().rounds).toEqual([]);
+  });
+
+  test('leaves no process behind at a time limit', async () => {
+    const { world, model } = await driven(name);
+    model.play([shell('setsid sleep 602 & sleep 601'), { hang: true }]);
+    const running = run(world, name, '--max-time', '20s');
+    await expect.poll(() => processesOf(world), { timeout: 20_000 }).toContain('sleep 602 ');
+    const { code, end } = await running;
+    expect({ code, ...end }).toMatchObject({ code: 3, reason: 'budget-exhausted', trigger: 'time' });
+    expect(processesOf(world)).toEqual([]);
+  });
+});
