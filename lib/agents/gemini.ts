@@ -1,6 +1,6 @@
 import type { Agent, Exit, Question, Report, ReviewerLaunch, Task } from './agent.ts';
 import { describeTool, fromOutside, option, writeScratch } from './common.ts';
-import { type Failure, kindOf, secondsIn, type Wordings } from './failure.ts';
+import { type Failure, kindOf, type Wordings } from './failure.ts';
 import { count, type Fields, fields, text } from './json.ts';
 
 const HEADLESS = ['gemini', '--output-format', 'stream-json'];
@@ -39,9 +39,15 @@ function reviewer(task: Task, { prompt }: Question): ReviewerLaunch {
   };
 }
 
+/** "retry after 3600s", or "reset after 2h30m5s". */
+function delayIn(message: string): number | undefined {
+  const [, hours = 0, minutes = 0, seconds = 0] =
+    /(?:retry|reset) (?:after|in) (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)s)?/i.exec(message) ?? [];
+  return (Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds) || undefined;
+}
+
 function failureOf(message: string, httpStatus?: unknown): Failure {
-  const retryAfter = secondsIn(/retry (?:after|in) ([\d.]+)s/i.exec(message)?.[1]);
-  return { kind: kindOf(message, WORDINGS, httpStatus), message, retryAfter };
+  return { kind: kindOf(message, WORDINGS, httpStatus), message, retryAfter: delayIn(message) };
 }
 
 function hear(event: Fields, soFar: Report): Partial<Report> | undefined {

@@ -9,7 +9,6 @@ import { startModel } from './model.js';
 
 const BIN = join(PROJECT, 'test/hosts/node_modules/.bin');
 const FOR_AN_HOUR = { status: 429, headers: { 'retry-after': '3600' } };
-const RETRY_INFO = 'type.googleapis.com/google.rpc.RetryInfo';
 
 /**
  * `configure` writes the CLI's user settings and gives its environment. `args` start a chat.
@@ -77,7 +76,7 @@ wire_api = "responses"
       world.write({ [join(world.home, '.gemini/settings.json')]: JSON.stringify(settings) });
       return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
     },
-    rateLimit: { status: 429, error: { code: 429, details: [{ '@type': RETRY_INFO, retryDelay: '301s' }] } },
+    rateLimit: { status: 429, error: { code: 429, message: 'You have exhausted your capacity on this model.' } },
     args: () => ['--approval-mode', 'yolo'],
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     write: (path, content) => ({ tool: 'write_file', input: { file_path: path, content } }),

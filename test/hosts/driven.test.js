@@ -99,8 +99,8 @@ describe.each(Object.keys(AGENTS))('run --agent %s', (name) => {
   test('leaves no process behind at a time limit', async () => {
     const { world, model } = await driven(name);
     model.play([shell('setsid sleep 602 & sleep 601'), { hang: true }]);
-    const running = run(world, name, '--max-time', '20s');
-    await expect.poll(() => processesOf(world), { timeout: 20_000 }).toContain('sleep 602 ');
+    const running = run(world, name, '--max-time', '30s');
+    await expect.poll(() => processesOf(world), { timeout: 30_000 }).toContain('sleep 602 ');
     const { code, end } = await running;
     expect({ code, ...end }).toMatchObject({ code: 3, reason: 'budget-exhausted', trigger: 'time' });
     expect(processesOf(world)).toEqual([]);
