@@ -27,7 +27,10 @@ test.for(GITS)('on the %s git, all of it goes on with no new init', (kind, conte
   expect(world.cli('verify', 'accepted').code).toBe(0);
   expect(world.json('status').findings).toMatchObject([{ id: 'F-1', status: 'open' }]);
 
-  const ended = world.round(answer({ prior: { 'F-1': 'fixed' } }));
+  world.work('docs/tax.md');
+  world.fill();
+  world.reviewer(answer({ prior: { 'F-1': 'fixed' } }));
+  const ended = world.cli('next');
   expect(ended).toMatchObject({ code: 0, out: expect.not.stringContaining('push gates') });
   expect(world.lastPrompt()).toMatch(/totals.*carried/i);
   expect(world.read('.git/rlcr/shims/agent-hook.sh')).toBe(world.read(`${PROJECT}hooks/agent-hook.sh`));
