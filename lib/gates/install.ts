@@ -77,10 +77,6 @@ export async function readGateState(repo: Repo): Promise<GateState> {
   return stateOf(repo, await readSetup(repo));
 }
 
-export async function areGatesLive(repo: Repo): Promise<boolean> {
-  return (await readGateState(repo)).by !== null;
-}
-
 /** A warning, if another git on this machine would commit and push here with no gate. */
 export async function checkOtherGits(repo: Repo): Promise<Problem | null> {
   const setup = await readSetup(repo);
