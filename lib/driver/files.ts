@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import type { Session } from '../../schemas/session.ts';
-import { finalizeFile, roundFile, SESSIONS_DIR, sessionFile } from '../store/layout.ts';
+import { finalizeFile, roundFile, sessionFile } from '../store/layout.ts';
 
 function stageFile({ id, phase, round }: Session, name: string): string {
   return sessionFile(id, `${phase === 'finalize' ? 'finalize' : `round-${round}`}-${name}`);
@@ -21,9 +20,4 @@ export function summaryFile(session: Session): string {
 
 export function implementerFile(id: string): string {
   return sessionFile(id, 'implementer.json');
-}
-
-/** Held for as long as a run drives this work tree. */
-export function runMutex(root: string): string {
-  return join(root, SESSIONS_DIR, '.running');
 }

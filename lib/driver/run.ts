@@ -13,19 +13,16 @@ import { Turn } from '../session/turn.ts';
 import { readConfig } from '../store/config.ts';
 import { type Release, tryAcquire } from '../store/mutex.ts';
 import { ignorePrivateFiles } from '../store/private-files.ts';
+import { RUN_OWNER, runMutex } from '../store/run.ts';
 import { readOpenSession, sessionIds } from '../store/state.ts';
 import { markOf } from './call.ts';
 import { drive } from './drive.ts';
-import { runMutex } from './files.ts';
 import { checkMeasurable, rememberImplementer } from './implementer.ts';
 import type { Job } from './job.ts';
 import { Halted, Interrupted, Meter } from './meter.ts';
 import type { RunRequest } from './request.ts';
 import { placesOf, reviewerFor, type Target, targetsOf } from './targets.ts';
 import { makeTree, setUp } from './trees.ts';
-
-/** A session's owner under `run`. It is no chat's id, so no chat's stop ends a round. */
-const OWNER = 'run';
 
 export type Outcome = 'accepted' | 'halted' | 'failed' | 'interrupted';
 
@@ -177,7 +174,7 @@ export class Run {
     const active = session.status === 'active' && rounds === 0 ? session : resume(session, { rounds });
     await turn.save({
       ...active,
-      owner: OWNER,
+      owner: RUN_OWNER,
       reviewer: reviewerFor(repo, { kind: 'go-on', session }, this.#request),
     });
     return turn.session;
