@@ -1,6 +1,8 @@
 // The whole story in a scratch repository. The implementer's edits are scripted;
 // every verdict comes from the real hooks and from really running the plan's scenarios.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse } from 'yaml';
 import { createWorld } from '../support/world.js';
 
@@ -24,6 +26,18 @@ const PLAN = `# Check digits
 ${scenario('digit-sum', 'AC-1', 'digit 987 4')}
 ${scenario('label', 'AC-2', 'label 40721 40721-9')}`;
 
+const SECOND_PLAN = `# Read labels
+
+## Acceptance Criteria
+
+- AC-1: A label with the right check digit is valid.
+- AC-2: A label with a wrong check digit is not.
+
+## Scenarios
+
+${scenario('right', 'AC-1', 'isValid 40721-4 true')}
+${scenario('wrong', 'AC-2', 'isValid 40721-9 false')}`;
+
 const CHECK = `import * as code from './label.mjs';
 const [name, input, expected] = process.argv.slice(2);
 const actual = String(code[name](input));
@@ -37,7 +51,8 @@ const labelCode = (
 export const label = (number) => \`\${number}-\${digit(number)}\`;
 `;
 
-const repo = createWorld({ files: { 'plan.md': PLAN, 'check.mjs': CHECK } });
+const repo = createWorld({ files: { 'plan.md': PLAN, 'reading.md': SECOND_PLAN, 'check.mjs': CHECK } });
+repo.write({ [join(repo.bin, 'scripted-agent')]: readFileSync(new URL('agent.sh', import.meta.url)) });
 
 function say(text) {
   console.log(`\n━━ ${text}`);
@@ -117,6 +132,11 @@ try {
   say('Accepted work goes through.');
   run('git push origin labels', 0);
   run('rlcr-check log', 0);
+
+  say('Or walk away. "run" calls a fresh agent for each round, here a script, and waits out its rate limit.');
+  run('rlcr-check run reading.md --worktree --agent-command scripted-agent --reviewer checks', 0);
+  run('rlcr-check status --all', 0);
+  run('git push origin rlcr/reading', 0);
 } finally {
   repo.remove();
 }

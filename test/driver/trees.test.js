@@ -40,6 +40,10 @@ work "$name.txt"; fill
   expect(repo.git('status', '--porcelain', '-uno', '--branch')).toBe('## main...origin/main');
   expect(['first', 'third-plan', 'stuck'].map((name) => repo.push(`rlcr/${name}`).code)).toEqual([0, 0, 1]);
 
+  const { sessions } = repo.json('status', '--all');
+  expect(sessions.map(({ status }) => status)).toEqual(['halted', 'closed', 'closed']);
+  expect(repo.cli('status', '--all').out).toMatch(/stuck[\s\S]*rlcr-check (cancel|amend)[\s\S]*first/);
+
   // Typed again, it calls nobody: two are accepted, and no round can lift the impasse.
   const again = repo.drive(...args);
   expect(again).toMatchObject({ code: 3, out: expect.stringContaining('cd ../repo.worktrees/stuck\n') });

@@ -65,14 +65,15 @@ function describeRound({ rounds, findings }: Session): string {
   ].join('\n');
 }
 
-/** The commands and paths of an ending are from its own work tree's root. */
 function describeEnd({ session, root, earlier }: Ending, cwd: string): string {
   const isAccepted = session.exit?.reason === 'complete';
   const waitsForOperator = session.status === 'halted' && session.exit?.reason === 'impasse';
+  const [headline, ...rest] = describeEnding(root, session).split('\n');
   return [
     ...(earlier && isAccepted ? ['Nothing to do: this was accepted earlier.'] : []),
-    ...(root === cwd ? [] : [`cd ${quotePath(relative(cwd, root))}`]),
-    describeEnding(root, session),
+    headline,
+    ...(root === cwd ? [] : ['What follows is from its work tree:', `  cd ${quotePath(relative(cwd, root))}`]),
+    ...rest,
     ...(waitsForOperator ? [`No round can change this. After the way on, go on with: ${cliCommand(root)} run`] : []),
   ].join('\n');
 }
