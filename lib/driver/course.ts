@@ -1,9 +1,10 @@
 import type { Session } from '../../schemas/session.ts';
 import { sha256 } from '../git/content.ts';
 import { gitOrNull, type Repo } from '../git/repo.ts';
-import { readWorkTree, type WorkTree } from '../git/work-tree.ts';
+import { readWorkTree } from '../git/work-tree.ts';
 import { problemsOf, Refusal } from '../loop/problem.ts';
 import { mayResume } from '../loop/run/going-on.ts';
+import type { WorkTree } from '../loop/stop/tree.ts';
 import { cliCommand } from '../process/installation.ts';
 import { readJournal } from '../store/journal.ts';
 import { checkLocks } from '../store/locks.ts';
