@@ -5,32 +5,32 @@ import { defineConfig } from 'vitest/config';
 const QUICK = [
   'test/*.test.js',
   'test/{loop,authored,humanize}/**/*.test.js',
-  'test/store/{fuzz,plan,summary}.test.js',
+  'test/store/summary.test.js',
   'test/**/*.unit.test.js',
 ];
+
+/** Tests on thousands of generated inputs, or on huge ones. Each takes seconds, wherever it is. */
+const LONG = ['test/**/*.{property,stress}.test.js'];
 
 // The real agent CLIs have a run of their own: npm run test:hosts.
 const NEVER = ['**/node_modules/**', 'test/hosts/**', 'test/fixtures/**'];
 
-// Without isolation a worker loads lib/ once. No test mocks a module, and each has a repository of its own.
-const SHARED = { isolate: false, testTimeout: 180_000, hookTimeout: 180_000 };
+function project(name, include, others = []) {
+  // Without isolation a worker loads lib/ once. No test mocks a module, and each has a repository of its own.
+  const settings = { isolate: false, testTimeout: 180_000, hookTimeout: 180_000 };
+  return { test: { name, include, exclude: [...NEVER, ...others], ...settings } };
+}
 
 export default defineConfig({
   test: {
     // Vitest would leave a core to its main process, which here has little to do.
     maxWorkers: availableParallelism(),
+    globalSetup: 'test/support/prepared.js',
     coverage: { include: ['lib/loop/**', 'lib/authored/**'], reporter: 'text' },
     projects: [
-      { test: { ...SHARED, name: 'quick', include: QUICK, exclude: NEVER } },
-      {
-        test: {
-          ...SHARED,
-          name: 'e2e',
-          include: ['test/**/*.test.js'],
-          exclude: [...NEVER, ...QUICK],
-          globalSetup: 'test/support/prepared.js',
-        },
-      },
+      project('quick', QUICK, LONG),
+      project('long', LONG),
+      project('e2e', ['test/**/*.test.js'], [...QUICK, ...LONG]),
     ],
   },
 });

@@ -63,5 +63,3 @@ export async function otherSource(
     notes: unread ? ['Its last review could not be read, so its open findings may be out of date.'] : [],
   };
 }
-
-export { otherSource as humanizeSource };

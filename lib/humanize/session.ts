@@ -1,4 +1,5 @@
 import { parseSummary } from '../authored/paperwork/parse.ts';
+import type { Section, Summary } from '../loop/paperwork/forms.ts';
 import type { OtherSession, ProseRound } from '../store/other-tool.ts';
 import type { SessionFolder } from '../store/session-folder.ts';
 import { answerOf } from './answer.ts';
@@ -13,13 +14,22 @@ const CONVENTIONS = `- Blockers stand under "Mainline Gaps", "Blocking Side Issu
 - "Queued Side Issues" block nothing. Nor do praise, repair steps, or earlier reviews that are quoted as history.
 - A note that the goal tracker's immutable section was left alone is routine, and no sign of a locked plan.`;
 
+const WORK_DONE = /what was implemented|work (?:completed|done)/i;
+
+/** Admissions also stand in a free opening section, so only the scaffold's own heading marks the account of work done. */
+function summaryOf(text: string, file: string): Summary {
+  const [summary, lines] = [parseSummary(text, file), text.split('\n')];
+  const isAsNamed = ({ name, line }: Section): boolean => name !== 'Work Done' || WORK_DONE.test(lines[line - 1] ?? '');
+  return { ...summary, sections: summary.sections.filter(isAsNamed) };
+}
+
 function roundOf(folder: SessionFolder, round: number, file: string): ProseRound {
   const review = folder.read(file, (text) => ({ text, prose: readReview(text, file) }));
   if (!review) return { round, verdict: 'continue', texts: null, byPatterns: () => ({ kind: 'unread' }) };
   const { prose } = review;
   // In the code-review phase summary N answers review N, so the work under review is that of the round before.
   const summaryFile = folder.roundFiles('summary').get(prose.isCodeReview ? round - 1 : round);
-  const summary = folder.read(summaryFile, (text, name) => ({ text, form: parseSummary(text, name) }));
+  const summary = folder.read(summaryFile, (text, name) => ({ text, form: summaryOf(text, name) }));
   return {
     round,
     verdict: prose.verdict,

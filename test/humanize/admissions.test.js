@@ -126,10 +126,3 @@ test.each([
 ])('%j points to %s', (text, locus) => expect(restartLocusIn(text, ['schema.sql'])).toBe(locus));
 
 // Were any pattern quadratic, half a megabyte would not end within the test's own limit.
-test.each(['a', 'I ', ' ', 'needs ', 'F-1 ', 'cannot ', '无法', '"', '. ', '-', 'amend'])(
-  'a long run of %j is no admission',
-  (unit) => {
-    const text = unit.repeat(500_000 / unit.length);
-    expect([admissionsIn(text), restartLocusIn(text, [])]).toEqual([[], null]);
-  },
-);

@@ -177,28 +177,3 @@ test.each(['Das Ergebnis überzeugt mich so nicht.', '## Thoughts\n\nAn interest
     expect(read(text)).toMatchObject({ verdict: 'continue', unread: expect.any(String) });
   },
 );
-
-test('a list past the limit is unread', () => {
-  const list = Array.from({ length: 5000 }, (_, at) => `- Row ${at} is wrong.`).join('\n');
-  expect(read(`## Findings\n${list}`).unread).toBe('It lists more than 100 findings.');
-});
-
-test.each([
-  'a',
-  ' x',
-  '1',
-  '. ',
-  ': ',
-  'no ',
-  'I cannot ',
-  'AC-1 ',
-  '无',
-  'x\n',
-  '\n\nx y z',
-  '\n## Findings\n',
-  '\n### x\n',
-  '\nMainline Gaps: x\n',
-])('a long run of %j is read to its end', (unit) => {
-  const text = `## Mainline Gaps\n\nIt fails. ${unit.repeat(100_000 / unit.length)}\n\nSTOP`;
-  expect(readReview(text, 'review.md').verdict).toBe('stop');
-});

@@ -1,18 +1,11 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { waive } from '../../lib/loop/rounds/operator.ts';
-import { parseMarkdown } from '../../lib/markdown/parse.ts';
 import { reportOf } from '../../lib/report/content/of-session.ts';
-import { inert, renderMarkdown } from '../../lib/report/markdown/render.ts';
+import { renderMarkdown } from '../../lib/report/markdown/render.ts';
+import { LIVE, ofType, parsed, valuesOf } from './markdown.js';
 import { grown, HOSTILE, hostile, impasse, longPlan, withReviewers, withScenarios, withSuite } from './sessions.js';
 
 const markdownOf = (session) => renderMarkdown(reportOf(session, { cli: 'rlcr-check' }));
-const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
-const parsed = (markdown) => nodesOf(parseMarkdown(markdown, 'report.md'));
-const ofType = (nodes, ...types) => nodes.filter(({ type }) => types.includes(type));
-const valuesOf = (nodes) => nodes.map(({ value }) => value);
-/** What a forge links or notifies on when it finds it in plain text. */
-const LIVE = /@|:\/\/|www\.|#\d|:\w+:/;
 
 test('the report follows each finding and criterion across the rounds', () => {
   const markdown = markdownOf(withScenarios(impasse()));
@@ -43,21 +36,6 @@ test('hostile text makes no HTML, link, image, heading, mention or table break',
     expect(new Set(rows.map(({ children }) => children.length)).size).toBe(1);
   expect(valuesOf(ofType(nodes, 'text')).join('')).toContain('Waived <script>document.title="owned"</script>');
   expect(valuesOf(ofType(nodes, 'code'))).toContain(HOSTILE.replace(/[^\P{Cc}\n]|\u202e/gu, ''));
-});
-
-test('any text stays one cell of words and code spans', () => {
-  const piece = fc.constantFrom(...'\\`*_~[]()<>|&$!#@:/. \na1', '``', 'www.', '://', '&#64;', 'me@x.io', '<b>', '](');
-  const text = fc.array(piece, { maxLength: 25, size: 'max' }).map((pieces) => pieces.join(''));
-  const bare = (words) => words.replace(/[`\s]/g, '');
-  const staysText = fc.property(text, (said) => {
-    const [, row] = ofType(parsed(`| a | b |\n|---|---|\n| ${inert(said)} | end |\n`), 'tableRow');
-    expect(row.children).toHaveLength(2);
-    const { children } = row.children[0];
-    expect(ofType(children, 'text', 'inlineCode')).toEqual(children);
-    expect(bare(valuesOf(children).join(''))).toBe(bare(said));
-    expect(valuesOf(ofType(children, 'text')).filter((words) => LIVE.test(words))).toEqual([]);
-  });
-  fc.assert(staysText, { seed: 7, numRuns: 2000 });
 });
 
 test('200 rounds and 1,000 findings fit a pull request, and what is left out is counted', () => {

@@ -164,6 +164,8 @@ test('--watch follows a session from before its start, through a review, to its 
   const { code, out } = await watch.done;
   expect(code).toBe(0);
   expect(out).not.toContain(ESCAPE);
+  repo.push();
+  expect(repo.cli('status').stdout).toContain('Next: The accepted work is pushed.');
 });
 
 test('--watch outlives a damaged state file, and ends when its reader has gone', async () => {

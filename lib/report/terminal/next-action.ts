@@ -24,5 +24,6 @@ function whileActive(session: Session, { now, cli, reviewingSince, run, breaches
 export function nextActions(session: Session, moment: Moment): WayOn[] {
   if (!session.exit) return whileActive(session, moment);
   if (session.exit.reason !== 'complete') return waysOn(session, moment.cli);
-  return [{ advice: 'Push the accepted work. For the pull request', commands: [`${moment.cli} report`] }];
+  const push = moment.isPushed ? 'The accepted work is pushed' : 'Push the accepted work';
+  return [{ advice: `${push}. For the pull request`, commands: [`${moment.cli} report`] }];
 }

@@ -1,1 +1,0 @@
-export { liveOtherSession as liveHumanize } from './other-tools.ts';
