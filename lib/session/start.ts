@@ -72,14 +72,14 @@ export function start(repo: Repo, given: StartOptions | ((outset: Outset) => Pro
     refuseIfOpen(repo);
     const [outset, active] = await Promise.all([readOutset(repo), activeFromNow(repo)]);
     const options = typeof given === 'function' ? await given(outset) : given;
-    const { terms, source, plan_commits } = await settleTerms(repo, outset, options);
+    const { terms, source, found } = await settleTerms(repo, outset, options);
     return withNewId(repo.commonDir, outset.entries[0], async (id) => {
       const session = freshSession({ ...terms, ...id }, options.maxRounds ?? terms.config.max_rounds, source);
       const staging = join(repo.root, SESSIONS_DIR, '.starting');
       rmSync(staging, { recursive: true, force: true });
       writeAll(staging, await firstFiles(repo, session, source));
       writePointer(repo.root, session);
-      writeEntry(repo.commonDir, entryOf(repo, session, { ...active, plan_commits }));
+      writeEntry(repo.commonDir, entryOf(repo, session, { ...active, ...found }));
       renameSync(join(staging, sessionDir(session.id)), join(repo.root, sessionDir(session.id)));
       rmSync(staging, { recursive: true });
       return session;

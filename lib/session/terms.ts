@@ -1,4 +1,5 @@
 import type { Config } from '../../schemas/config.ts';
+import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
 import type { Mode, Scope, Session } from '../../schemas/session.ts';
 import { sidecarOf } from '../authored/locations.ts';
@@ -105,8 +106,8 @@ async function inheritedTerms(
 export interface Settled {
   terms: Omit<Terms, 'id' | 'started_at'>;
   source: Source | null;
-  /** The branch's commits that change only the plan. */
-  plan_commits: string[];
+  /** The branch's commits so far: its work, and those that change only the plan. */
+  found: Pick<JournalEntry, 'commits' | 'plan_commits'>;
 }
 
 /** Settles what a new session is about: its plan, range, locks and reviewer, and the work that it inherits. */
@@ -122,13 +123,13 @@ export async function settleTerms(repo: Repo, outset: Outset, options: StartOpti
 
   const commits = idsOf(await commitsBetween(repo, range.base, head));
   const plan_commits = await planOnlyCommits(repo, commits, [plan.path, sidecarOf(plan.path)]);
-  const work = source ? commits : commits.filter((id) => !plan_commits.includes(id));
+  const work = commits.filter((id) => !plan_commits.includes(id));
   const terms = {
     ...{ mode, scope, finalize, owner, branch, head, plan, config, ...range },
     locks: await sessionLocks(repo, { head, plan: plan.path, extra: options.locks, source, mode, config }),
     reviewer: chooseReviewer([options.reviewer, source?.reviewer ?? {}, config.reviewer], plan),
     untracked_at_start: [...tree.untracked, ...tree.hidden],
-    ...(await inheritedTerms(repo, options, source, { base: range.base, head }, work)),
+    ...(await inheritedTerms(repo, options, source, { base: range.base, head }, source ? commits : work)),
   };
-  return { terms, source, plan_commits };
+  return { terms, source, found: { commits: work, plan_commits } };
 }

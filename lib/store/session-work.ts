@@ -1,5 +1,7 @@
 import type { JournalEntry, LogMark } from '../../schemas/journal.ts';
+import type { Receipt } from '../../schemas/receipt.ts';
 import { isContent } from '../git/content.ts';
+import { linesBetween, linesByCommit } from '../git/edited-lines.ts';
 import { changesByCommit, isAncestor, newContentCommits } from '../git/history.ts';
 import { headMoves } from '../git/reflog.ts';
 import { stillReachable } from '../git/refs.ts';
@@ -7,6 +9,7 @@ import type { Repo } from '../git/repo.ts';
 import { listWorkTrees } from '../git/work-trees.ts';
 import { commitsMadeSince, renamedTo } from '../loop/branch/moves.ts';
 import { isRemote, namedTarget, publishedTargets, type Refs, tipsOf } from '../loop/branch/targets.ts';
+import { isWhole, likenessOf, lineSet } from '../loop/push/copies.ts';
 import { readPointer } from './pointer.ts';
 
 /** Where the remote has the branches that a session's work may be merged into. */
@@ -36,6 +39,21 @@ function activeSince({ active_since, verdict, started_at }: JournalEntry): LogMa
   return { time: Math.floor(Date.parse(started_at) / 1000), nth: 0 };
 }
 
+type Work = Pick<JournalEntry, 'commits' | 'strays'>;
+
+/**
+ * What was amended or rebased away on the road to an acceptance is nobody's work. If another branch still has it,
+ * it counts as accepted where the accepted change has all its lines.
+ */
+async function afterAcceptance(repo: Repo, { base, head }: Receipt, work: Work): Promise<Work> {
+  const kept = await stillReachable(repo, work.strays);
+  if (kept.length === 0) return { ...work, strays: [] };
+  const [accepted, edits] = await Promise.all([linesBetween(repo, base, head), linesByCommit(repo, kept)]);
+  const lines = lineSet(accepted);
+  const replaced = kept.filter((commit) => isWhole(likenessOf(edits.get(commit) ?? new Map(), lines)));
+  return { commits: [...work.commits, ...replaced], strays: kept.filter((commit) => !replaced.includes(commit)) };
+}
+
 /**
  * Brings an open session's entry up to date with git, since its work tree may have commits that no stop has seen.
  * With a receipt, the work ends at the accepted commit.
@@ -57,10 +75,9 @@ export async function withWorkSoFar(repo: Repo, entry: JournalEntry, refs: Refs)
     newContentCommits(repo, [...made], [head, ...published]),
   ]);
   const commits = onBranch.filter((commit) => entry.receipt || !entry.plan_commits.includes(commit));
-  const leftBehind = anywhere.filter((commit) => made.has(commit));
-  // What was amended or rebased away on the road to an acceptance is nobody's work.
-  const strays = entry.receipt ? await stillReachable(repo, leftBehind) : leftBehind;
-  const steps = await changesByCommit(repo, entry.receipt ? strays : [...commits, ...strays]);
+  const strays = anywhere.filter((commit) => made.has(commit));
+  const work = entry.receipt ? await afterAcceptance(repo, entry.receipt, { commits, strays }) : { commits, strays };
+  const steps = await changesByCommit(repo, entry.receipt ? work.strays : [...commits, ...strays]);
   const changes = [...steps.values()].flat().filter(({ path }) => isContent(path));
-  return { ...entry, work_tree: tree, branch, head, commits, strays, changes };
+  return { ...entry, ...work, work_tree: tree, branch, head, changes };
 }

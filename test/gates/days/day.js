@@ -1,0 +1,165 @@
+// One developer's day in a real repository. Sessions and the gate run in this process, which is what makes a
+// thousand days affordable. A refusal's way out, and the push after it, go through the built CLI and the hooks.
+import { expect } from 'vitest';
+import { checkPush } from '../../../lib/gates/push.ts';
+import { advance } from '../../../lib/session/advance.ts';
+import { startBranchReview } from '../../../lib/session/branch-review.ts';
+import { inspect } from '../../../lib/session/inspect.ts';
+import { cancel } from '../../../lib/session/operator.ts';
+import { start } from '../../../lib/session/start.ts';
+import { readOpenSession } from '../../../lib/store/state.ts';
+import { Model } from './model.js';
+
+const SLOTS = 4;
+export const SHARED = Array.from({ length: SLOTS }, (_, slot) => `slot ${slot}\n-\n-\n-\n`).join('');
+
+export class Day {
+  model = new Model();
+  log = [];
+  branches = [];
+  /** The open session of each work tree, as the branch that it is on. */
+  sessions = new Map();
+
+  constructor(world, random, tally) {
+    Object.assign(this, { world, here: world, trees: [world], random, tally });
+    this.main = { name: 'main' };
+    this.checkedOut = new Map([[world, this.main]]);
+    this.newBranch('origin/main');
+  }
+
+  get branch() {
+    return this.checkedOut.get(this.here);
+  }
+
+  get repo() {
+    return { root: this.here.root, commonDir: this.world.path('.git') };
+  }
+
+  pick(items) {
+    return items[Math.floor(this.random() * items.length)];
+  }
+
+  /** Runs shell commands here. If they fail, as on a conflict, `undo` runs instead. */
+  sh(script, undo) {
+    this.log.push(`${this.here === this.world ? '' : '(linked) '}${script}`);
+    const { code, out } = this.here.sh(script);
+    if (code === 0) return true;
+    if (!undo) throw new Error(out);
+    this.log.push(`  failed: ${undo}`);
+    this.here.sh(undo);
+    return false;
+  }
+
+  wordsAt(rev) {
+    return new Set(this.here.run('git', ['grep', '-hoE', 'word[0-9]+x', rev, '--', 'src']).stdout.match(/\w+/g));
+  }
+
+  ownWords() {
+    const [all, merged] = [this.wordsAt('HEAD'), this.wordsAt('origin/main')];
+    return { all, own: [...all].filter((word) => !merged.has(word)) };
+  }
+
+  /** Whatever the branch now has of its own is the open session's work. */
+  noteWork() {
+    if (this.sessions.has(this.here)) for (const word of this.ownWords().own) this.model.touched.add(word);
+  }
+
+  newBranch(from) {
+    const branch = { name: `b${this.branches.length + 1}`, id: this.branches.length + 1 };
+    this.sh(`git switch -q --no-track -c ${branch.name} ${from}`);
+    this.branches.push(branch);
+    this.checkedOut.set(this.here, branch);
+  }
+
+  /** The shell command for one more word: mostly in the branch's own files, sometimes in anyone's. */
+  edit(author = this.branch.id) {
+    const owner = this.random() < 0.85 ? author : this.pick(this.branches).id;
+    if (this.random() < 0.15) {
+      const word = this.model.write('shared', author);
+      return `sed -i.old 's/^slot ${Math.floor(this.random() * SLOTS)}$/&\\n${word}/' src/shared && rm src/shared.old && git add src`;
+    }
+    const file = `${owner}-${this.pick(['a', 'b'])}`;
+    return `echo ${this.model.write(file, author)} >> src/${file} && git add src`;
+  }
+
+  reviewed() {
+    const added = this.world.lastPrompt().match(/(?<=^\+)word\d+x/gm) ?? [];
+    for (const word of added) this.model.shown.add(word);
+    return added;
+  }
+
+  /** After an acceptance of HEAD: the reviewer saw all of the branch's own change, and nobody else's. */
+  accepted() {
+    const { all, own } = this.ownWords();
+    const theirs = this.reviewed().filter((word) => this.model.words.get(word).author === 'colleague');
+    expect(theirs, "a colleague's work was reviewed").toEqual([]);
+    expect(
+      own.filter((word) => !this.model.shown.has(word)),
+      'accepted unseen',
+    ).toEqual([]);
+    for (const word of own) this.model.touched.add(word);
+    this.model.accept(this.branch, own, all);
+    this.sessions.delete(this.here);
+  }
+
+  async start() {
+    this.log.push('start');
+    const options = { plan: this.world.plan, mode: 'implementation', scope: 'full', locks: [], finalize: false };
+    await start(this.repo, { ...options, reviewer: {}, owner: null });
+    this.sessions.set(this.here, this.branch);
+    this.noteWork();
+  }
+
+  /** Fills in the round's forms. Rewritten history changes what the contract must declare, as the stop says. */
+  async paperwork() {
+    this.here.fill();
+    const file = this.here.file('round-0-contract.md');
+    if (!this.here.read(file).includes('Inherited Work')) return;
+    const { problems = [] } = await inspect(this.repo, readOpenSession(this.here.root));
+    for (const [, line, key] of problems.map(({ fix }) => /write: (- ([^:]+):.*)/.exec(fix)))
+      this.here.write({ [file]: this.here.read(file).replace(new RegExp(`^- ${key}:.*`, 'm'), line) });
+  }
+
+  async accept() {
+    this.log.push('accept');
+    if (this.sessions.has(this.here)) await this.paperwork();
+    else await startBranchReview(this.repo, { goal: 'Words.', reviewer: {}, owner: null });
+    const step = await advance(this.repo);
+    expect(step.session.exit?.reason, JSON.stringify(step.problems ?? step.session.exit)).toBe('complete');
+    this.accepted();
+  }
+
+  async cancel() {
+    this.log.push('cancel');
+    await cancel(this.repo);
+    this.sessions.delete(this.here);
+  }
+
+  /** Does what a refusal prints, as typed, and pushes through the installed hook. */
+  async takeWayOut([{ commands }]) {
+    if (this.sessions.has(this.here)) await this.paperwork();
+    this.sh(commands.join('\n'));
+    this.accepted();
+    this.sh(`git push -qf origin ${this.branch.name}`);
+    this.tally('way out taken');
+  }
+
+  /** Pushes the branch that is checked out, if the gate lets it. */
+  async push() {
+    const { name } = this.branch;
+    const [tip, standing = '0'.repeat(40)] = this.here
+      .git('rev-parse', '--revs-only', 'HEAD', `origin/${name}`)
+      .split('\n');
+    const updates = `refs/heads/${name} ${tip} refs/heads/${name} ${standing}\n`;
+    const { problems } = await checkPush(this.repo, { remote: 'origin', updates });
+    const [verdict, why] = this.model.verdict(this.branch, this.wordsAt('HEAD'), this.wordsAt('origin/main'));
+    const did = problems.length === 0 ? 'allow' : 'refuse';
+    this.log.push(`push ${name}: ${did} ${problems[0]?.message ?? ''}`);
+    this.tally(`${verdict === 'either' ? `either (${did})` : verdict}: ${why}`);
+    if (verdict !== 'either') expect(did, why).toBe(verdict);
+    if (did === 'allow') return this.sh(`git push -qf --no-verify origin ${name}`);
+    expect(problems.map(({ code }) => code)).toEqual(['not-accepted']);
+    const isHere = !problems[0].commands.some((command) => command.startsWith('cd '));
+    if (isHere && this.random() < 0.25) await this.takeWayOut(problems);
+  }
+}

@@ -1,0 +1,62 @@
+// What a day's pushes should come to. Every edit adds one line, a word that no other edit has, so that content is
+// a set of words. The model knows nothing of commits, so it cannot share the gate's mistakes about them.
+
+export class Model {
+  /** Each word's file, and the branch it was written on. */
+  words = new Map();
+  /** Words that a session made or inherited. */
+  touched = new Set();
+  /** Words that a reviewer was shown as added. */
+  shown = new Set();
+  acceptances = [];
+
+  write(file, author) {
+    const word = `word${this.words.size + 1}x`;
+    this.words.set(word, { file, author });
+    return word;
+  }
+
+  /** `own` is what the branch had that the target lacked. What it is stacked on was accepted before. */
+  accept(branch, own, all) {
+    const beneath = this.acceptances.filter((one) => one.branch !== branch && one.words.every((word) => all.has(word)));
+    const words = own.filter((word) => !beneath.some((one) => one.words.includes(word)));
+    this.acceptances.push({ branch, words, own, all });
+  }
+
+  #files(words) {
+    return new Set(words.map((word) => this.words.get(word).file));
+  }
+
+  /** Whether only one branch ever wrote to a word's file, so that no merge can have changed its bytes. */
+  #isUndisputed(word) {
+    const { file, author } = this.words.get(word);
+    return [...this.words.values()].every((other) => other.file !== file || other.author === author);
+  }
+
+  /** `refuse`, `allow` or, where the promises leave it open, `either`, with the reason. `all` and `merged` are sets. */
+  verdict(branch, all, merged) {
+    const own = [...all].filter((word) => !merged.has(word));
+    const whole = this.acceptances.filter(({ words }) => words.every((word) => all.has(word) || merged.has(word)));
+    const pending = whole.filter(({ words }) => words.some((word) => own.includes(word)));
+    const unaccepted = own.filter((word) => !whole.some(({ words }) => words.includes(word)));
+    const isSame = (other) => other.size === all.size && [...other].every((word) => all.has(word));
+    const isAsAccepted = this.acceptances.some((one) => isSame(one.all));
+
+    if (!isAsAccepted) {
+      if (unaccepted.some((word) => this.touched.has(word))) return ['refuse', "holds a session's unaccepted work"];
+      if (unaccepted.length > 0 && pending.some((one) => one.branch === branch))
+        return ['refuse', 'changed since its acceptance'];
+      const accepted = this.#files(pending.flatMap(({ words }) => words));
+      if (unaccepted.some((word) => accepted.has(this.words.get(word).file)))
+        return ['refuse', 'edits the files of accepted work'];
+    }
+    const involved = this.acceptances.filter((one) => one.own.some((word) => own.includes(word)));
+    if (isAsAccepted) return ['allow', 'as accepted'];
+    if (!own.some((word) => this.touched.has(word))) return ['allow', 'unrelated work'];
+    const isClean = ({ own: words }) => words.every((word) => all.has(word) && this.#isUndisputed(word));
+    if (unaccepted.length === 0 && involved.every(isClean)) return ['allow', 'accepted work, moved cleanly'];
+    if (involved.every((one) => isClean(one) && one.branch !== branch))
+      return ['allow', 'new work beside accepted work'];
+    return ['either', 'accepted work, merged within a file'];
+  }
+}

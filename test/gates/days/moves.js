@@ -1,0 +1,78 @@
+// What a developer may do next: [weight, whether it can be done now, the doing].
+
+const always = () => true;
+const inSession = (day) => day.sessions.has(day.here);
+const idle = (day) => !inSession(day);
+const hasCommits = (day) => day.here.git('rev-list', '--count', 'origin/main..HEAD') !== '0';
+const others = (day) => day.branches.filter((branch) => branch !== day.branch);
+const hasOthers = (day) => others(day).length > 0;
+const unused = (day) => day.branches.filter((branch) => ![...day.checkedOut.values()].includes(branch));
+const COMMIT = 'git commit -qn -m work';
+
+async function mergeIntoMain(day) {
+  const { branch } = day;
+  const how = day.pick(['--ff', '--no-ff', '--squash']);
+  day.sh('git switch -q -C main origin/main');
+  day.checkedOut.set(day.here, day.main);
+  const squash = how === '--squash' ? ` && ${COMMIT}` : '';
+  if (day.sh(`git merge -q --no-verify --no-edit ${how} ${branch.name}${squash}`, 'git reset -q --hard'))
+    await day.push();
+  day.sh(`git switch -q ${branch.name}`);
+  day.checkedOut.set(day.here, branch);
+}
+
+function colleaguePushes(day) {
+  const clone = `${day.world.top}/colleague`;
+  day.sh(`[ -d ${clone} ] || git clone -q ${day.world.top}/remote.git ${clone}
+    (cd ${clone} && git pull -q --ff-only && ${day.edit('colleague')} && ${COMMIT} && git push -q) && git fetch -q`);
+}
+
+function newWorkTree(day) {
+  const root = `${day.world.top}/linked`;
+  day.sh(`git worktree add -q --detach ${root} ${day.pick(['HEAD', 'origin/main'])}`);
+  day.here = day.world.at(root);
+  day.trees.push(day.here);
+  day.newBranch('HEAD');
+}
+
+function rename(day) {
+  day.branch.name += 'r';
+  day.sh(`git branch -m ${day.branch.name}`);
+}
+
+function switchBranch(day) {
+  const branch = day.pick(unused(day));
+  day.sh(`git switch -q ${branch.name}`);
+  day.checkedOut.set(day.here, branch);
+}
+
+export const MOVES = [
+  [9, always, (day) => day.sh(`${day.edit()} && ${COMMIT}`)],
+  [2, hasCommits, (day) => day.sh(`${day.edit()} && git commit -qn --amend --no-edit`)],
+  [1, hasCommits, (day) => day.sh('git commit -qn --amend --allow-empty -m reworded')],
+  [2, hasCommits, (day) => day.sh(`git reset -q --soft $(git merge-base HEAD origin/main) && ${COMMIT} --allow-empty`)],
+  [2, always, (day) => day.sh('git rebase -q origin/main', 'git rebase --abort')],
+  [2, always, (day) => day.sh('git merge -q --no-verify --no-edit origin/main', 'git merge --abort')],
+  [
+    1,
+    hasOthers,
+    (day) => day.sh(`git merge -q --no-verify --no-edit ${day.pick(others(day)).name}`, 'git merge --abort'),
+  ],
+  [1, hasOthers, (day) => day.sh(`git cherry-pick ${day.pick(others(day)).name}`, 'git cherry-pick --abort || true')],
+  [3, (day) => idle(day) && hasCommits(day), mergeIntoMain],
+  [1, always, rename],
+  [2, idle, (day) => day.newBranch('HEAD')],
+  [1, idle, (day) => day.newBranch('origin/main')],
+  [1, (day) => idle(day) && unused(day).length > 0, switchBranch],
+  [1, (day) => day.trees.length === 1, newWorkTree],
+  [
+    2,
+    (day) => day.trees.length > 1,
+    (day) => Object.assign(day, { here: day.trees.find((tree) => tree !== day.here) }),
+  ],
+  [3, always, colleaguePushes],
+  [4, idle, (day) => day.start()],
+  [6, hasCommits, (day) => day.accept()],
+  [3, inSession, (day) => day.cancel()],
+  [7, hasCommits, (day) => day.push()],
+];
