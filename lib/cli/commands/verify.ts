@@ -2,13 +2,17 @@ import { verify } from '../../gates/verify.ts';
 import { openRepo } from '../../git/repo.ts';
 import { short } from '../../loop/text/wording.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
+import { tellGithub } from '../github.ts';
 import { reporting } from '../options.ts';
 import { EXIT, type Printing, reply } from '../output.ts';
 
 export const command = reporting('verify', 'For CI: does a committed receipt cover this content?')
   .argument('[rev]', 'the commit to verify', 'HEAD')
-  .action(async (rev: string, options: Printing) => {
-    const result = await verify(await openRepo(process.cwd()), rev);
+  .option('--github', 'also write annotations and a job summary for GitHub Actions')
+  .action(async (rev: string, options: Printing & { github?: boolean }) => {
+    const repo = await openRepo(process.cwd());
+    const result = await verify(repo, rev);
+    if (options.github) await tellGithub(repo, result);
     const text = result.covered
       ? `${short(result.commit)} is covered by ${result.receipt} (${result.match}).`
       : formatProblems(result.problems);
