@@ -104,7 +104,7 @@ export class Run {
     return outcomes;
   }
 
-  /** Git locks the clone's config to add a tree, and a session's id must differ from the last one's. */
+  /** Adding a tree and installing the gates both lock the clone's config, and git does not wait for a lock. */
   #oneAtATime<Value>(work: () => Promise<Value>): Promise<Value> {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
