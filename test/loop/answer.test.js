@@ -110,6 +110,15 @@ describe("the plan's own ids", () => {
   });
 });
 
+test('inherited work needs both readings, unless there is no plan', () => {
+  const session = { ...sessionOf(), inherited_delta: true };
+  const planless = { ...session, plan: { ...session.plan, format: 'goal' } };
+  expect([session, planless].map((one) => judge(answer({ readings: null }), one).kind)).toEqual([
+    'invalid-answer',
+    'review',
+  ]);
+});
+
 describe('a confirming reviewer', () => {
   const tax = finding('Totals ignore tax', { fix_paths: ['cart.js'], detail: 'No VAT.' });
   const session = play(sessionOf(), { findings: [tax, finding('Stock goes negative')] });

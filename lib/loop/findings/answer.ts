@@ -59,6 +59,11 @@ function leavesWork(review: Review, session: Session, scenarios: ScenarioRow[]):
   );
 }
 
+/** Inherited work is judged apart from what an amendment did to it. With no plan, there is nothing to amend. */
+export function needsReadings({ inherited_delta, plan }: Session): boolean {
+  return inherited_delta && plan.format !== 'goal';
+}
+
 /** Why a well-formed answer still cannot be used, in words that can go back to the reviewer. */
 export function flawsOf(review: Review, session: Session, scenarios: ScenarioRow[]): string[] {
   const omitted = (expected: { id: string }[], given: { id: string }[]): string[] =>
@@ -69,13 +74,15 @@ export function flawsOf(review: Review, session: Session, scenarios: ScenarioRow
   const raised = fixableBlockers(session.findings).filter(({ origin }) => origin === 'reviewer');
   const blockers = omitted(raised, review.prior);
   const conflicting = ruledTwice([...review.criteria, ...review.prior]);
-  const readings = session.inherited_delta ? review.readings : undefined;
+  const readings = session.inherited_delta ? review.readings : null;
   const failsReading = Object.values(readings ?? {}).some(({ pass }) => !pass);
   return [
     criteria.length > 0 && `"criteria" omits ${listed(criteria)}.`,
     blockers.length > 0 && `"prior" omits ${listed(blockers)}.`,
     conflicting.length > 0 && `It rules two ways on ${listed(conflicting)}.`,
-    readings === null && 'It gives one verdict, but "readings" must answer the two questions separately.',
+    readings === null &&
+      needsReadings(session) &&
+      'It gives one verdict, but "readings" must answer the two questions separately.',
     failsReading &&
       !leavesWork(review, session, scenarios) &&
       'A reading fails, but no blocker or unmet criterion says what to fix.',

@@ -3,6 +3,7 @@ import type { ScenarioRow, Session } from '../../../schemas/session.ts';
 import { CONFIG_FILE } from '../../authored/locations.ts';
 import { fileDiffs } from '../../git/patch.ts';
 import type { Repo } from '../../git/repo.ts';
+import { needsReadings } from '../../loop/findings/answer.ts';
 import { idsOf } from '../../loop/lists.ts';
 import type { Account } from '../../loop/paperwork/forms.ts';
 import { topLevel, WHOLE_PLAN } from '../../loop/plan/criteria.ts';
@@ -64,6 +65,7 @@ export async function reviewPrompt(
   const data = {
     ...evidence,
     ranges,
+    inherited: needsReadings(session) ? session['re-acceptance'] : null,
     confirming: role === 'confirm',
     round_only: mode === 'round' && ranges.some(({ name }) => name === 'round'),
     whole_tree: !session.lineage?.delta_from && session.phase === 'round' && isEmpty && !configChange,

@@ -3,6 +3,7 @@ import { CONFIG_FILE } from '../../authored/locations.ts';
 import { type Commit, commitsBetween, existing } from '../../git/history.ts';
 import { type FileDiff, fileDiffs } from '../../git/patch.ts';
 import type { Repo } from '../../git/repo.ts';
+import { needsReadings } from '../../loop/findings/answer.ts';
 import { idsOf, unique } from '../../loop/lists.ts';
 import { sessionFile } from '../../store/layout.ts';
 import { excludedAmong } from './standards.ts';
@@ -49,9 +50,10 @@ export interface Range extends Span {
   };
 }
 
-function wholeSpans({ base, lineage }: Session, head: string): Span[] {
-  if (!lineage) return [{ name: 'all', from: base, to: head }];
-  if (lineage.delta_from) return [{ name: 'delta', from: lineage.delta_from, to: head }];
+function wholeSpans(session: Session, head: string): Span[] {
+  const { base, lineage } = session;
+  if (lineage?.delta_from) return [{ name: 'delta', from: lineage.delta_from, to: head }];
+  if (!lineage || !needsReadings(session)) return [{ name: 'all', from: base, to: head }];
   return [
     { name: 'inherited', from: base, to: lineage.boundary },
     { name: 'since', from: lineage.boundary, to: head },

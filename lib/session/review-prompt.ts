@@ -1,1 +1,0 @@
-export { AMENDMENT_FILE } from './review/prompt.ts';
