@@ -30,7 +30,7 @@ function fromRoot(path: string): string {
   return posix.join('/', path.trim()).slice(1);
 }
 
-function copyOf({ id }: Session, path: string): string {
+function copyOf({ id }: Pick<Session, 'id'>, path: string): string {
   return sessionFile(id, `guidelines/${path}`);
 }
 
@@ -47,7 +47,10 @@ function missingGuideline({ root }: Repo, name: string): Problem {
 }
 
 /** Copies of the guidelines as the session starts with them. One that neither HEAD nor the base has is refused. */
-export async function guidelineFiles(repo: Repo, session: Session): Promise<Files> {
+export async function guidelineFiles(
+  repo: Repo,
+  session: Pick<Session, 'id' | 'base' | 'head' | 'config'>,
+): Promise<Files> {
   const names = session.config.review.guidelines;
   const paths = names.map(fromRoot);
   const [atBase, atHead] = await Promise.all([textsAt(repo, session.base, paths), textsAt(repo, session.head, paths)]);
