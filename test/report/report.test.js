@@ -7,7 +7,7 @@ test("the report's commands restart the work, and each session's report then nam
   const first = repo.status();
   const { stdout, code } = repo.cli('report');
   expect([code, stdout]).toEqual([0, expect.stringContaining('| AC-2 | × unmet | Discounts apply. |')]);
-  expect(stdout).toContain('- Target: origin/main');
+  expect(stdout).toContain('- Target: main');
   expect(stdout).toMatch(/^\| 2 \| impasse \|.* \| command \|$/m);
   expect(repo.json('report').findings[0].life).toEqual([
     { round: 0, state: 'open' },
@@ -31,7 +31,7 @@ test("the report's commands restart the work, and each session's report then nam
   expect(earlier).not.toContain('```sh');
   expect(repo.cli('report', `${first.dir}/`).stdout).toBe(earlier);
   expect(repo.cli('log').stdout).toMatch(
-    /complete {2}re-acceptance, 1 round, docs\/plan.md on feature, for origin\/main\n {2}from /,
+    /complete {2}re-acceptance, 1 round, docs\/plan.md on feature, for main\n {2}from /,
   );
 });
 

@@ -41,7 +41,7 @@ IMPASSE  halted in round 2, last stop a while ago
 All that is left (F-3) is out of the loop's reach.
 
 Proposed  for F-3: AC-2: 10% off 50 is 45.
-Mode      implementation on feature, for origin/main
+Mode      implementation on feature, for main
 Locks     intact (spec): docs/plan.md, .rlcr/config.yaml
 Budgets   progress 2/25, discovery 1/1
 Cost      3 calls to the command reviewer
@@ -59,7 +59,7 @@ Or, to accept the work without it:
 `);
   expect(repo.paste(commandsIn(stdout)).code).toBe(0);
   const restarted = repo.cli('status').stdout;
-  expect(restarted).toContain(`re-acceptance on feature, for origin/main, from ${id}`);
+  expect(restarted).toContain(`re-acceptance on feature, for main, from ${id}`);
   expect(restarted).toMatch(/F-2 +open +minor +inherited/);
 });
 
