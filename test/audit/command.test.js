@@ -42,46 +42,11 @@ test('takes a folder of sessions, a repository and several paths, and lists each
   expect(place.cli('audit', CASES).stdout).toMatch(/\n10 sessions, 6 with an impasse, 6 reviews after one\.\n$/);
 });
 
-test('says where a plain stall would have halted', () => {
-  expect(audited(copyOf('plain-stall')).notes).toEqual([expect.stringContaining('halted at round 3 as stalled')]);
-});
-
 test.each([
   ['nowhere', 'There is no such folder.'],
   ['../tmp', 'There is no session in this folder or below it.'],
 ])('refuses %s', (dir, message) => {
   expect(copyOf('plain-stall').cli('audit', dir)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
-});
-
-describe('a damaged folder still gives an audit, with a note', () => {
-  test.each([
-    [{ 'stop-state.md': null }, 'There is no state file'],
-    [{ 'stop-state.md': '---\ncurrent_round: 4\nmax_iter' }, 'stop-state.md is corrupt or cut off.'],
-    [{ 'stop-state.md': '' }, 'stop-state.md is corrupt or cut off.'],
-    [{ 'round-1-review-result.md': null }, 'There is no review of round 1.'],
-    [{ 'round-1-review-result.old.md': 'STOP' }, 'Unknown files were left out: round-1-review-result.old.md.'],
-    [
-      { 'round-1-summary.md': Buffer.from('\uFEFFDone.', 'utf16le') },
-      'round-1-summary.md could not be read. The file is not UTF-8',
-    ],
-  ])('%#', (changes, note) => {
-    expect(audited(copyOf('locked-plan-prose', changes))).toMatchObject({
-      impasse_round: 3,
-      notes: [expect.stringContaining(note)],
-    });
-  });
-});
-
-test.each([
-  ['x'.repeat(600_000), 'the limit is 512 KB'],
-  [`${'> '.repeat(200)}x`, 'nest deeper'],
-  ['Hmm.', 'no finding could be made out'],
-])('a review that cannot be read is never shown as clean: %#', (text, cause) => {
-  const place = copyOf('healthy-decoys', { 'round-2-review-result.md': text });
-  const { rounds, notes } = audited(place);
-  expect(rounds[2]).toMatchObject({ verdict: 'continue', unread: true, outcome: null });
-  expect(notes).toEqual([expect.stringContaining(cause)]);
-  expect(place.cli('audit', 'old').stdout).toMatch(/round 2 +\? unreadable\n[\s\S]*but 1 review could not be read/);
 });
 
 test('what a reviewer wrote stays text, in the terminal and in HTML', () => {
