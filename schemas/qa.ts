@@ -49,6 +49,12 @@ export const storedCapture = z.object({
   node: z.string(),
   /** A digest for each declared variable, never its value. */
   env: z.record(z.string(), z.string()),
+  /** The fingerprint of each env file. */
+  env_files: z.record(z.string(), z.string()).default({}),
+  /** Why its inputs may be incomplete. */
+  doubt: z.string().optional(),
+  /** For a suite's test file, what ties it to its execution record. */
+  token: z.string().optional(),
   /** Positions in the ledger's `inputs`, as ranges: `0-41,57`. */
   inputs: z.string().regex(/^[\d,-]*$/),
 });
@@ -62,6 +68,8 @@ export const qaLine = z.object({
   id: z.string(),
   scenario: z.string(),
   covers: z.array(z.string()),
+  /** Whether it is a test file of a suite. */
+  suite: z.boolean().default(false),
   /** Whether its capture speaks for this head. */
   holds: z.boolean(),
   reason: z.string(),

@@ -1,13 +1,14 @@
 import type { Capture, QaPayload, QaReceipt } from '../../schemas/qa.ts';
+import { isDriven } from '../../schemas/scenario.ts';
 import { type Problem, Refusal } from '../loop/problem.ts';
 import { quotePath } from '../loop/text/shell-words.ts';
 import { listed, short } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { type Found, whileWritingQa } from '../store/qa/receipt.ts';
-import { digest } from './inputs/disk.ts';
-import { asEvidence } from './scenarios/runner.ts';
+import { digest } from './inputs/fingerprint.ts';
+import type { Decision, Surveyed } from './scenarios/decision.ts';
+import { asEvidence } from './scenarios/evidence.ts';
 import { lineOf, saveReceipt } from './scenarios/save.ts';
-import type { Decision, Surveyed } from './scenarios/select.ts';
 import { inputsNow, readPrior, type Survey, selectNow, stamp, survey } from './scenarios/survey.ts';
 import type { Request } from './subject.ts';
 
@@ -23,13 +24,13 @@ function caseNamed(cases: Surveyed[], id: string): Surveyed | undefined {
 function matchCases({ cases, repo, plan }: Survey, payload: QaPayload): Map<Surveyed, Entry> {
   const matched = new Map<Surveyed, Entry>();
   const problems: Problem[] = [];
-  const driven = cases.filter(({ run }) => !run).map(({ id }) => id);
+  const driven = cases.filter(isDriven).map(({ id }) => id);
   for (const entry of payload.scenarios) {
     const one = caseNamed(cases, entry.id);
     if (!one) {
       const fix = driven.length > 0 ? `Name any of: ${listed(driven, 30)}.` : 'Add it to the plan, with no "run".';
       problems.push({ code: 'scenario-unknown', message: `${plan.path} has no scenario ${entry.id}.`, fix });
-    } else if (one.run) {
+    } else if (!isDriven(one)) {
       problems.push({
         code: 'scenario-not-driven',
         message: `Scenario ${one.id} has a command, and only running it gives it a result.`,

@@ -1,11 +1,17 @@
 import type { Capture, QaReceipt } from '../../schemas/qa.ts';
+import type { SuiteRecords } from '../../schemas/suite.ts';
 import { readWorkTree } from '../git/work-tree.ts';
 import { whileWritingQa } from '../store/qa/receipt.ts';
-import { inParallel, runCase } from './scenarios/runner.ts';
+import { writeRecords } from '../store/qa/records.ts';
+import { runCommand } from './scenarios/command.ts';
+import type { Decision, Selection } from './scenarios/decision.ts';
+import { inParallel, isRunnable, nextWave } from './scenarios/order.ts';
 import { lineOf, saveReceipt } from './scenarios/save.ts';
-import { type Decision, type Selection, smokeFailure } from './scenarios/select.ts';
-import { readPrior, type Survey, selectNow, survey } from './scenarios/survey.ts';
+import { smokeFailure } from './scenarios/select.ts';
+import { readPrior, type Survey, selectNow, stamp, survey } from './scenarios/survey.ts';
 import type { Request } from './subject.ts';
+import { runSuite } from './suites/suite.ts';
+import { suitesOf } from './suites/tests.ts';
 
 export interface RunOptions {
   /** Nothing may carry. */
@@ -17,46 +23,136 @@ export interface RunOptions {
 
 export const FULL_ON_REQUEST = 'a full run was asked for';
 
-/** The live results so far. */
-type Ran = Map<string, { capture: Capture; reason: string }>;
+/** A run in progress. */
+export interface Run {
+  /** A suite's cases are replaced when its runner has said what they are. */
+  found: Survey;
+  /** The live results so far. `left` counts the tests of a file that were left out. */
+  results: Map<string, { capture: Capture; reason: string; left: number }>;
+  /** The records that this run's suites have made. */
+  records: SuiteRecords;
+  /** Why nothing may carry. */
+  full: string | null;
+}
 
-/** The smoke comes first and alone, since its result may call for a full run. */
-function nextBatch({ decisions }: Selection, ran: Ran): Decision[] {
-  const pending = decisions.filter(({ action, case: { id, run } }) => action === 'run' && run && !ran.has(id));
-  return pending.some(({ smoke }) => smoke) ? pending.filter(({ smoke }) => smoke) : pending;
+function pendingOf({ decisions }: Selection, { results }: Run): Decision[] {
+  return decisions
+    .filter(isRunnable)
+    .filter(({ case: { id }, carried }) => (results.get(id)?.left ?? Number.POSITIVE_INFINITY) > carried.length);
+}
+
+/** Without what it needs, a scenario would run on stale output. */
+function blocked({ found, results }: Run, { case: one }: Decision): Capture | null {
+  const failed = found.cases.find(
+    ({ id, scenario }) => one.needs.includes(scenario) && (results.get(id)?.capture.result ?? 'pass') !== 'pass',
+  );
+  if (!failed) return null;
+  const evidence = `It did not run: it needs ${failed.scenario}, which did not pass.`;
+  return stamp(found, one, { result: 'blocked', evidence, seconds: 0, inputs: new Map() });
+}
+
+function keep(run: Run, capture: Capture, decision?: Decision): void {
+  const reason = decision?.action === 'run' ? decision.reason : 'its runner ran it with the rest';
+  const left = decision?.action === 'run' ? decision.carried.length : 0;
+  run.results.set(capture.id, { capture, reason, left });
+}
+
+/** Runs one command, or makes one call of a suite's runner, with what `decisions` say of that suite. */
+export async function runStep(
+  run: Run,
+  step: Decision,
+  { decisions, earlier }: { decisions: Decision[]; earlier: Map<string, Capture> },
+  { signal, onProgress }: Pick<RunOptions, 'signal' | 'onProgress'>,
+): Promise<Decision[]> {
+  const scenario = suitesOf(run.found.plan).find(({ id }) => id === step.case.scenario);
+  const own = scenario ? decisions.filter((decision) => decision.case.scenario === scenario.id) : [step];
+  if (blocked(run, step) || !scenario || step.case.each !== undefined) {
+    for (const one of own.filter(isRunnable)) {
+      keep(run, blocked(run, one) ?? (await runCommand(run.found, one.case, signal)), one);
+    }
+    return own;
+  }
+  const { cases, captures, record } = await runSuite(
+    run.found,
+    { scenario, decisions: own, earlier },
+    {
+      signal,
+      onProgress: (done, total) => onProgress?.(`Running ${scenario.id}: ${done} of ${total} test files done`),
+    },
+  );
+  const all = run.found.cases;
+  const at = all.findIndex((one) => one.scenario === scenario.id);
+  run.found = { ...run.found, cases: all.toSpliced(at, own.length, ...cases) };
+  const byId = new Map(own.map((decision) => [decision.case.id, decision]));
+  for (const capture of captures) keep(run, capture, byId.get(capture.id));
+  if (record) run.records.set(scenario.id, record);
+  // A call that gave no results would fare no better with more tests.
+  return record ? own : [];
 }
 
 /**
- * Results that came before their turn in the plan, as a smoke's does, and whose inputs this batch then rebuilt.
+ * Results that came before their turn in the plan, as a smoke's does, and that this wave has since rebuilt for.
  * Only a scenario further up the plan can void one, so the runs come to an end.
  */
-function overtakenBy(batch: Decision[], { cases, fingerprint }: Survey, ran: Ran): string[] {
-  const ids = new Set(batch.map((decision) => decision.case.id));
+function overtakenBy(wave: Decision[], { found: { cases, fingerprint }, results }: Run): string[] {
+  const ids = new Set(wave.map((decision) => decision.case.scenario));
   return cases
-    .slice(cases.findIndex(({ id }) => ids.has(id)))
-    .filter(({ id }) => !ids.has(id))
-    .filter(({ id }) => [...(ran.get(id)?.capture.inputs ?? [])].some(([name, was]) => fingerprint(name) !== was))
+    .slice(cases.findIndex(({ scenario }) => ids.has(scenario)))
+    .filter(({ id, scenario }) => results.has(id) && !ids.has(scenario))
+    .filter(
+      ({ id, needs }) =>
+        needs.some((need) => ids.has(need)) ||
+        [...(results.get(id)?.capture.inputs ?? [])].some(([name, was]) => fingerprint(name) !== was),
+    )
     .map(({ id }) => id);
 }
 
-/** A result says nothing about a commit if the tree moved while it was being captured. */
-async function hasMoved({ repo, head }: Survey): Promise<boolean> {
-  const tree = await readWorkTree(repo);
-  return tree.head !== head || tree.modified.length > 0;
+async function runWave(
+  run: Run,
+  selection: Selection,
+  earlier: Map<string, Capture>,
+  options: RunOptions,
+): Promise<void> {
+  const { decisions, fullRunReason } = selection;
+  const { jobs = 1, onProgress } = options;
+  const wave = nextWave(pendingOf(selection, run), decisions, jobs);
+  const total = decisions.filter(isRunnable).length;
+  const steps = wave.filter(({ case: one }, at) => !one.suite || wave[at - 1]?.case.scenario !== one.scenario);
+  let begun = run.results.size;
+  await inParallel(steps, jobs, async (step) => {
+    begun += 1;
+    const { id, scenario, suite } = step.case;
+    onProgress?.(suite ? `Running ${scenario}` : `Running scenario ${Math.min(begun, total)} of ${total}: ${id}`);
+    const done = await runStep(run, step, { decisions, earlier }, options);
+    const failed = done.find(({ smoke, case: one }) => smoke && run.results.get(one.id)?.capture.result === 'fail');
+    if (failed) run.full ??= fullRunReason ?? smokeFailure(failed.case.id);
+  });
+  for (const id of overtakenBy(wave, run)) run.results.delete(id);
 }
 
-async function conclude(found: Survey, prior: QaReceipt | null, selection: Selection, ran: Ran): Promise<QaReceipt> {
-  const moved = ran.size > 0 && (await hasMoved(found));
+/** The live captures. A result says nothing about a commit if the tree moved while it was being captured. */
+export async function settle({ found, results, records }: Run): Promise<Map<string, Capture>> {
+  const { repo, plan, branch, head } = found;
+  if (results.size === 0) return new Map();
+  const tree = await readWorkTree(repo);
+  const moved = tree.head !== head || tree.modified.length + tree.hidden.length > 0;
+  if (records.size > 0) writeRecords(repo.root, { plan: plan.path, branch }, new Map([...found.records, ...records]));
+  return new Map([...results].map(([id, { capture }]) => [id, { ...capture, dirty: capture.dirty || moved }]));
+}
+
+async function conclude(run: Run, prior: QaReceipt | null, selection: Selection): Promise<QaReceipt> {
+  const { found, results } = run;
+  const settled = await settle(run);
   const captures = new Map<string, Capture>();
   const lines = selection.decisions.map(({ case: one, action, reason, current }) => {
-    const [live, earlier] = [ran.get(one.id), prior?.captures.get(one.id)];
+    const [live, earlier] = [settled.get(one.id), prior?.captures.get(one.id)];
     const holds = live !== undefined || action === 'carry' || current;
-    if (live) captures.set(one.id, { ...live.capture, dirty: live.capture.dirty || moved });
+    if (live) captures.set(one.id, live);
     else if (earlier && holds) captures.set(one.id, { ...earlier, held_at: found.head });
     // A driven result that must be driven again is dropped, so that no later run carries it.
     // Uncommitted edits may yet be undone, and so they drop nothing.
     else if (earlier && found.modified.length > 0) captures.set(one.id, earlier);
-    return lineOf(one, holds, live?.reason ?? reason);
+    return lineOf(one, holds, results.get(one.id)?.reason ?? reason);
   });
   return saveReceipt(found, {
     full_run_reason: selection.fullRunReason,
@@ -66,36 +162,21 @@ async function conclude(found: Survey, prior: QaReceipt | null, selection: Selec
   });
 }
 
-/** Runs what the selection says, smoke first, and stores the receipt. A run that is cut short stores nothing. */
-export async function runQa(
-  request: Request,
-  { jobs = 1, signal, onProgress, ...options }: RunOptions,
-): Promise<QaReceipt> {
-  onProgress?.('Choosing the scenarios to run');
+/** Runs what the selection says, in the plan's order, and stores the receipt. A run that is cut short stores nothing. */
+export async function runQa(request: Request, options: RunOptions): Promise<QaReceipt> {
+  options.onProgress?.('Choosing the scenarios to run');
   const found = await survey(request);
-  const ran: Ran = new Map();
-  let full = options.full ? FULL_ON_REQUEST : null;
-  let selection = await selectNow(found, readPrior(found), full);
-
+  const run: Run = { found, results: new Map(), records: new Map(), full: options.full ? FULL_ON_REQUEST : null };
+  let prior = readPrior(found);
+  let selection = await selectNow(found, prior, run.full);
   for (;;) {
-    const batch = nextBatch(selection, ran);
-    const total = selection.decisions.filter(({ action, case: { run } }) => action === 'run' && run).length;
-    let begun = ran.size;
-    await inParallel(batch, jobs, async ({ case: one, reason, smoke }) => {
-      begun += 1;
-      onProgress?.(`Running scenario ${begun} of ${total}: ${one.id}`);
-      const capture = await runCase(found, one, signal);
-      ran.set(one.id, { capture, reason });
-      if (smoke && capture.result !== 'pass') full ??= selection.fullRunReason ?? smokeFailure(one.id);
-    });
-    for (const id of overtakenBy(batch, found, ran)) ran.delete(id);
-
+    await runWave(run, selection, prior.value?.captures ?? new Map(), options);
     // Select again: the smoke may have failed, or a scenario may have rebuilt a file that a carried one reads.
     const receipt = await whileWritingQa(found.repo, async () => {
-      const prior = readPrior(found);
-      selection = await selectNow(found, prior, full);
-      signal?.throwIfAborted();
-      return nextBatch(selection, ran).length === 0 ? conclude(found, prior.value, selection, ran) : null;
+      prior = readPrior(found);
+      selection = await selectNow(run.found, prior, run.full);
+      options.signal?.throwIfAborted();
+      return pendingOf(selection, run).length === 0 ? conclude(run, prior.value, selection) : null;
     });
     if (receipt) return receipt;
   }

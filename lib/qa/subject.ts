@@ -1,5 +1,6 @@
 import type { Config } from '../../schemas/config.ts';
 import type { Plan } from '../../schemas/plan.ts';
+import { CONFIG_FILE, GOAL_FILE } from '../authored/locations.ts';
 import type { Repo } from '../git/repo.ts';
 import { readWorkTree } from '../git/work-tree.ts';
 import { Refusal } from '../loop/problem.ts';
@@ -7,7 +8,7 @@ import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
 import { readConfig } from '../store/config.ts';
 import { snapshotFile } from '../store/layout.ts';
-import { readPlan } from '../store/plan.ts';
+import { type GivenPlan, goalPlan, readPlan } from '../store/plan.ts';
 import { plansWithQaReceipt } from '../store/qa/receipt.ts';
 import { readLatestSession, readOpenSession } from '../store/state.ts';
 
@@ -23,22 +24,29 @@ export interface Request extends Subject {
   head: string;
   /** Where a session keeps the plan that it locked. Nobody can then mend the plan, so a slip in it is no refusal. */
   lockedPlan?: string;
+  /** The text of a plan that is no file of the repository. */
+  planText?: string;
 }
 
-function defaultPlan({ root }: Repo, branch: string | null): string {
-  const plans = plansWithQaReceipt(root, branch);
-  const plan = plans.length > 1 ? undefined : (plans[0] ?? readLatestSession(root)?.plan.path);
-  if (plan !== undefined) return plan;
+/** The plan that this branch has a receipt for, else the last session's, else the repository's scenarios alone. */
+function defaultPlan({ root }: Repo, branch: string | null, config: Config): GivenPlan {
+  const receipts = plansWithQaReceipt(root, branch);
+  const plans = receipts.filter((path) => path !== GOAL_FILE);
+  const plan = plans[0] ?? receipts[0] ?? readLatestSession(root)?.plan.path ?? GOAL_FILE;
+  if (plans.length <= 1 && plan !== GOAL_FILE) return plan;
+  if (plans.length === 0 && Object.keys(config.qa.scenarios).length > 0)
+    return goalPlan('The scenarios of the repository');
   const several = plans.length > 1 ? `, and this branch has QA receipts for ${listed(plans)}` : '';
+  const otherwise = several ? '' : `, or list the repository's own checks under qa.scenarios in ${CONFIG_FILE}`;
   throw new Refusal({
     code: 'plan-needed',
     message: `No session is open${several}.`,
-    fix: `Name the plan, as in: ${cliCommand(root)} qa plan docs/plan.md`,
+    fix: `Name the plan, as in "${cliCommand(root)} qa plan docs/plan.md"${otherwise}.`,
   });
 }
 
 /** What a `qa` command works on. An open session lends its locked plan and config. */
-export async function requestFor(repo: Repo, planPath?: string): Promise<Request> {
+export async function requestFor(repo: Repo, given?: GivenPlan): Promise<Request> {
   const { head, branch } = await readWorkTree(repo);
   if (head === null) {
     const message = 'A result is stamped with a commit, and the branch has none.';
@@ -47,8 +55,11 @@ export async function requestFor(repo: Repo, planPath?: string): Promise<Request
   }
   const session = readOpenSession(repo.root);
   const place = { repo, head, branch, config: session?.config ?? readConfig(repo.root) };
-  if (session && (planPath ?? session.plan.path) === session.plan.path) {
+  const path = typeof given === 'object' ? given.path : given;
+  if (session && (path ?? session.plan.path) === session.plan.path) {
     return { ...place, plan: session.plan, lockedPlan: snapshotFile(session, session.plan.path) };
   }
-  return { ...place, plan: readPlan(repo.root, planPath ?? defaultPlan(repo, branch)) };
+  const source = given ?? defaultPlan(repo, branch, place.config);
+  const plan = readPlan(repo.root, source, place.config);
+  return { ...place, plan, planText: typeof source === 'object' ? source.text : undefined };
 }

@@ -29,6 +29,7 @@ const capture = plain({
   ...{ head: commit, held_at: commit, dirty: fc.boolean(), seconds: fc.option(fc.nat()) },
   result: fc.constantFrom('pass', 'fail', 'blocked'),
   env: fc.constant({ TOKEN: 'digest' }),
+  env_files: fc.constant({ '.env': 'digest' }),
   inputs: fc
     .array(fc.tuple(fc.oneof(text, fc.constantFrom('a', 'b', 'c')), fc.constantFrom('1', '2')))
     .map((pairs) => new Map(pairs)),
@@ -37,9 +38,12 @@ const receipt = plain({
   ...{ schema: fc.constant(1), plan: text, branch: fc.option(text), head: commit, full_run_reason: fc.option(text) },
   outcome: fc.constantFrom('SHIP', 'NA'),
   recorded: fc.array(plain({ id: text, digest: text }), { maxLength: 2 }),
-  lines: fc.array(plain({ id: text, scenario: text, covers: fc.array(text), holds: fc.boolean(), reason: text }), {
-    maxLength: 2,
-  }),
+  lines: fc.array(
+    plain({ id: text, scenario: text, covers: fc.array(text), suite: fc.boolean(), holds: fc.boolean(), reason: text }),
+    {
+      maxLength: 2,
+    },
+  ),
   captures: fc.array(capture, { maxLength: 3 }).map((captures) => new Map(captures.map((one) => [one.id, one]))),
 });
 

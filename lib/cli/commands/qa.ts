@@ -7,30 +7,34 @@ import { FULL_ON_REQUEST, runQa } from '../../qa/run.ts';
 import { readPrior, selectNow, survey } from '../../qa/scenarios/survey.ts';
 import { type Request, requestFor } from '../../qa/subject.ts';
 import { qaPlanReport, qaReport } from '../../report/json/qa.ts';
-import { describeQa, describeQaPlan } from '../../report/terminal/qa.ts';
-import { insideRepository } from '../../store/files.ts';
+import { describeQa, describeQaPlan, describeQaRun } from '../../report/terminal/qa.ts';
+import { givenPlan } from '../../store/plan.ts';
 import { readPayload } from '../../store/qa/payload.ts';
 import type { Found } from '../../store/qa/receipt.ts';
-import { reporting, wholeNumber } from '../options.ts';
-import { EXIT, type ExitCode, type Printing, reply } from '../output.ts';
+import { example, reporting, wholeNumber } from '../options.ts';
+import { EXIT, type Printing, reply } from '../output.ts';
 import { withProgress } from '../progress.ts';
 
 function onPlan(name: string, description: string): Command {
-  return reporting(name, description).argument('[plan]', "the plan (default: the open session's)");
+  return reporting(name, description).argument(
+    '[plan]',
+    "the plan (default: the open session's, or the repository's scenarios alone)",
+  );
 }
 
 async function open(plan: string | undefined): Promise<Request> {
   const repo = await openRepo(process.cwd());
-  return requestFor(repo, plan && insideRepository(repo.root, process.cwd(), plan));
+  return requestFor(repo, plan === undefined ? undefined : await givenPlan(repo.root, process.cwd(), plan));
 }
 
-function replyWithReceipt(request: Request, receipt: Found<QaReceipt>, printing: Printing, code?: ExitCode): void {
+function replyWithReceipt(request: Request, receipt: Found<QaReceipt>, printing: Printing): void {
   const data = qaReport(request, receipt);
-  reply(printing, { text: describeQa(data, cliCommand(request.repo.root)), data, code });
+  reply(printing, { text: describeQa(data, cliCommand(request.repo.root)), data });
 }
 
 const plan = onPlan('plan', 'Say which scenarios would run and which would carry, and why')
   .option('--full', 'as for a run that carries nothing')
+  .addHelpText('after', example('rlcr-check qa plan docs/plan.md'))
   .action(async (path: string | undefined, options: Printing & { full?: boolean }) => {
     const request = await open(path);
     const prior = readPrior(request);
@@ -42,29 +46,35 @@ const plan = onPlan('plan', 'Say which scenarios would run and which would carry
 const run = onPlan('run', 'Run the scenarios that a change could reach, and carry the rest')
   .option('--full', 'carry nothing')
   .option('--jobs <n>', 'how many scenarios run at a time', wholeNumber, 1)
+  .addHelpText('after', example('rlcr-check qa run --jobs 2'))
   .action(
     async (path: string | undefined, { full = false, jobs, json }: Printing & { full?: boolean; jobs: number }) => {
       const request = await open(path);
       const value = await withProgress((onProgress) => runQa(request, { full, jobs, onProgress }));
       const isFine = value.outcome === 'SHIP' || value.outcome === 'NA';
-      replyWithReceipt(request, { value, lacking: null }, { json }, isFine ? EXIT.ok : EXIT.unfinished);
+      const data = qaReport(request, { value, lacking: null });
+      const text = describeQaRun(data, cliCommand(request.repo.root), process.uptime());
+      reply({ json }, { text, data, code: isFine ? EXIT.ok : EXIT.unfinished });
     },
   );
 
 const record = onPlan('record', 'Take the results of scenarios that an agent or a person drove')
   .requiredOption('--file <json>', 'the rows, or - for standard input')
+  .addHelpText('after', example('rlcr-check qa record --file results.json'))
   .action(async (path: string | undefined, options: Printing & { file: string }) => {
     const request = await open(path);
     const value = await recordQa(request, await readPayload(process.cwd(), options.file));
     replyWithReceipt(request, { value, lacking: null }, options);
   });
 
-const show = onPlan('show', 'Print the stored QA receipt').action(
-  async (path: string | undefined, options: Printing) => {
+const show = onPlan('show', 'Print the stored QA receipt')
+  .addHelpText('after', example('rlcr-check qa show --json'))
+  .action(async (path: string | undefined, options: Printing) => {
     const request = await open(path);
     replyWithReceipt(request, readPrior(request), options);
-  },
-);
+  });
 
-export const command = new Command('qa').description("Run, record and carry the plan's scenarios");
+export const command = new Command('qa')
+  .description("Run, record and carry the plan's scenarios")
+  .addHelpText('after', example('rlcr-check qa run'));
 for (const subcommand of [plan, run, record, show]) command.addCommand(subcommand);

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { extname, join, relative } from 'node:path';
 import { type NapiResolveOptions, ResolverFactory } from 'oxc-resolver';
+import { isInstalled } from '../../process/preload/protocol.ts';
 import { ifPresent } from '../../store/files.ts';
-import { memoized } from './disk.ts';
 import { importsOf } from './imports.ts';
+import { memoized } from './memoized.ts';
 import { manifestOf } from './names.ts';
 
 export interface Closure {
@@ -39,10 +40,6 @@ const AS_BUNDLERS_DO: NapiResolveOptions = {
     '.cjs': ['.cts', '.cjs'],
   },
 };
-
-function isInstalled(path: string): boolean {
-  return path.split('/').includes('node_modules');
-}
 
 /** Gives the import closure of any entries. Each file is parsed once, however many closures it is in. */
 export function closures(root: string): (entries: string[]) => Closure {

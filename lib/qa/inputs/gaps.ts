@@ -1,7 +1,7 @@
 import type { Case } from '../scenarios/cases.ts';
 import type { Closure } from './closure.ts';
+import { defeatsTracing } from './commands.ts';
 import { type Glob, isExclusion, type Matcher, matcher } from './globs.ts';
-import { defeatsTracing } from './trace.ts';
 
 export interface EmptyPattern {
   key: 'each' | 'surface';
@@ -25,6 +25,7 @@ export function gapOf(one: Case, closure: Closure, glob: Glob): string | null {
   if (empty) return `its ${empty.key} ${empty.pattern} matches no file`;
   const [lost] = unmatched(one.entries, glob);
   if (lost !== undefined) return `its entry ${lost} matches no file`;
+  if (one.suite) return closure.gap && `its imports are not all known: ${closure.gap}`;
   if (one.entries.length + one.surfaces.length === 0) return 'it declares no entries or surfaces, so it always runs';
   if (one.inputs_complete) return null;
   if (one.entries.length === 0) return 'it has no entries and is not marked inputs_complete, so it always runs';

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import { isFile, memoized, walk } from './disk.ts';
+import { memoized } from './memoized.ts';
+import { isFile, walk } from './walk.ts';
 
 export type Matcher = (path: string) => boolean;
 

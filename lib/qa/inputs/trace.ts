@@ -1,55 +1,73 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
-import { unique } from '../../loop/lists.ts';
+import { basename, join, relative } from 'node:path';
 import { PACKAGE_ROOT } from '../../process/installation.ts';
-import { ifPresent } from '../../store/files.ts';
-import { isBookkeeping, isFile, walk } from './disk.ts';
-import { listingOf } from './names.ts';
+import { type Access, INTACT, NOTES_SUFFIX, type Note } from '../../process/preload/protocol.ts';
+import { isBookkeeping } from './bookkeeping.ts';
+import { memoized } from './memoized.ts';
+import { listingOf, presenceOf } from './names.ts';
+import { isFile, statAt, walk } from './walk.ts';
 
 const PRELOAD = join(PACKAGE_ROOT, 'dist/trace-preload.cjs');
 
-/** Whether a command throws away the variable that loads the tracer. */
-export function defeatsTracing(command: string): boolean {
-  const replaces = /\bNODE_OPTIONS\b/.test(command) && !/\$\{?NODE_OPTIONS\b/.test(command);
-  return replaces || /\benv\s+(?:-i|-|--ignore-environment)\s/.test(command);
+export const LOST_NOTES = 'some of its trace was lost';
+
+/** The notes of each thread, by its id, in the order of their writing. */
+export type Threads = Map<string, Note[]>;
+
+export async function inScratchFolder<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = mkdtempSync(join(tmpdir(), 'rlcr-trace-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
-/** The files that a command line names, such as a shell script or its input. */
-export function filesNamedIn(root: string, command: string): string[] {
-  // What follows `>` is written, not read.
-  const words = command.replace(/>+\s*\S+/g, '').split(/[\s'"=<;|&()]+/);
-  return words.filter((word) => !/^\/|\.\./.test(word) && isFile(root, word)).map((word) => join(word));
+/** Readies a folder for a trace, and gives the variables that make Node processes write one there. */
+export function beginTrace(root: string, folder: string, nodeOptions = '', suite = ''): NodeJS.ProcessEnv {
+  writeFileSync(join(folder, INTACT), '');
+  return {
+    NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)} ${nodeOptions}`.trim(),
+    RLCR_TRACE_FOLDER: folder,
+    RLCR_TRACE_ROOT: root,
+    RLCR_TRACE_SUITE: suite,
+    RLCR_TRACE_LAUNCH: '',
+  };
 }
 
-function inputsOf(root: string, note: string): string[] {
-  const [kind, absolute] = [note.slice(0, 4), note.slice(5)];
-  const path = absolute.slice(root.length + 1) || '.';
+/** Null if a note was lost. */
+export function readTrace(folder: string): Threads | null {
+  if (!existsSync(join(folder, INTACT))) return null;
+  // Most lines are the same in every thread.
+  const parse = memoized((line): Note => JSON.parse(line));
+  const notesIn = (name: string): Note[] =>
+    readFileSync(join(folder, name), 'utf8').split('\n').filter(Boolean).map(parse);
+  const names = readdirSync(folder).filter((name) => name.endsWith(NOTES_SUFFIX));
+  try {
+    return new Map(names.map((name) => [basename(name, NOTES_SUFFIX), notesIn(name)]));
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
+export type Accessed = Extract<Note, { kind: Access }>;
+
+export function isAccess(note: Note): note is Accessed {
+  return ['read', 'load', 'scan', 'stat', 'list', 'tree'].includes(note.kind);
+}
+
+/** The names of the inputs that an access stands for. */
+export function inputsOf(root: string, { kind, path }: Accessed): string[] {
   if (isBookkeeping(path)) return [];
   if (kind === 'list') return [listingOf(path)];
+  if (kind === 'stat') return [statAt(root, path) ? presenceOf(path) : path];
   if (kind === 'tree') {
     const { files, folders } = walk(root, path);
     return [path, ...files, ...folders.map(listingOf)];
   }
-  // Git reports a change to the file behind a link under that file's own name.
-  const real = isFile(root, path) ? relative(root, realpathSync.native(absolute)) : path;
-  return real.startsWith('../') ? [path] : [path, real];
-}
-
-/** Does some work with variables that make Node processes note what they read, and gives those inputs. */
-export async function traced<Value>(
-  root: string,
-  nodeOptions: string,
-  work: (env: NodeJS.ProcessEnv) => Promise<Value>,
-): Promise<{ value: Value; read: string[] }> {
-  const folder = mkdtempSync(join(tmpdir(), 'rlcr-trace-'));
-  const file = join(folder, 'notes');
-  try {
-    const NODE_OPTIONS = `--require ${JSON.stringify(PRELOAD)} ${nodeOptions}`.trim();
-    const value = await work({ NODE_OPTIONS, RLCR_TRACE_FILE: file, RLCR_TRACE_ROOT: root });
-    const notes = unique((ifPresent(() => readFileSync(file, 'utf8')) ?? '').split('\0'));
-    return { value, read: notes.filter((note) => note.startsWith(root, 5)).flatMap((note) => inputsOf(root, note)) };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  // Git reports a change to the file behind a link under that file's own name. Node loads by that name anyway.
+  const real = kind !== 'load' && isFile(root, path) ? relative(root, realpathSync.native(join(root, path))) : path;
+  return real === path || real.startsWith('../') ? [path] : [path, real];
 }

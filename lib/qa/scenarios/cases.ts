@@ -1,14 +1,18 @@
 import type { Scenario } from '../../../schemas/scenario.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
-import { digest } from '../inputs/disk.ts';
+import { digest } from '../inputs/fingerprint.ts';
 
-/** What gets one row: a scenario, or one file of an `each` scenario. */
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
+/** What gets one row: a scenario, or one file of an `each` or of a suite. */
 export interface Case extends Scenario {
   /** The id in the plan. */
   scenario: string;
   /** A digest of the scenario as written, wherever in the plan it stands. */
   definition: string;
+  /** In a suite, the test file. */
+  test?: string;
 }
 
 function forFile(base: Case, file: string): Case {
@@ -17,21 +21,24 @@ function forFile(base: Case, file: string): Case {
     ...base,
     id: `${base.id}:${file}`,
     each: undefined,
+    test: base.suite && file,
     run: base.run?.replace(/(["']?)\{file\}\1/g, () => quotePath(file)),
     entries: base.entries.map(filled),
     surfaces: base.surfaces.map(filled),
   };
 }
 
-/** An `each` that matches nothing stays as one case, with `each` still set, so that it cannot pass by vanishing. */
-export function casesOf(scenarios: Scenario[], filesMatching: (glob: string) => string[]): Case[] {
-  return scenarios.flatMap((scenario) => {
-    const { id, prose, covers, run, entries, surfaces, inputs_complete, env, timeout, each } = scenario;
-    const definition = digest([oneLine(prose), covers, run, entries, surfaces, inputs_complete, env, timeout, each]);
-    const base = { ...scenario, scenario: id, definition };
-    const files = each === undefined ? [] : filesMatching(each);
-    return files.length === 0 ? [base] : files.map((file) => forFile(base, file));
-  });
+/** A digest of what decides a result. The keys that came later count only where they are set, so that older digests hold. */
+export function definitionOf(scenario: Scenario): string {
+  const { prose, covers, run, entries, surfaces, inputs_complete, env, timeout, each, suite, needs } = scenario;
+  const later = suite || needs.length > 0 ? [suite, needs] : [];
+  return digest([oneLine(prose), covers, run, entries, surfaces, inputs_complete, env, timeout, each, ...later]);
+}
+
+/** With no files it stays as one case, with any `each` still set, so that it cannot pass by vanishing. */
+export function casesOf(scenario: Scenario, files: string[]): Case[] {
+  const base = { ...scenario, scenario: scenario.id, definition: definitionOf(scenario) };
+  return files.length === 0 ? [base] : files.map((file) => forFile(base, file));
 }
 
 /** The declared variables with their values, as the case would see them. */

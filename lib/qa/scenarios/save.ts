@@ -7,12 +7,8 @@ import type { Request } from '../subject.ts';
 import type { Case } from './cases.ts';
 import { coverageOf, outcomeOf, rowsOf } from './summary.ts';
 
-export function lineOf(
-  { id, scenario, covers }: Pick<Case, 'id' | 'scenario' | 'covers'>,
-  holds: boolean,
-  reason: string,
-): QaLine {
-  return { id, scenario, covers, holds, reason };
+export function lineOf({ id, scenario, covers, suite }: Case, holds: boolean, reason: string): QaLine {
+  return { id, scenario, covers, suite: suite !== undefined, holds, reason };
 }
 
 /** Replaces the receipt of this plan and branch. The caller holds the mutex. */

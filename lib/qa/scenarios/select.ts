@@ -1,53 +1,13 @@
-import type { Config } from '../../../schemas/config.ts';
 import type { Capture } from '../../../schemas/qa.ts';
+import { isDriven } from '../../../schemas/scenario.ts';
 import { unique } from '../../loop/lists.ts';
 import { short } from '../../loop/text/wording.ts';
 import { matcher } from '../inputs/globs.ts';
 import { describeChange, manifestOf } from '../inputs/names.ts';
-import type { Case } from './cases.ts';
-import { type Changed, fullRunTrigger } from './triggers.ts';
-
-/** A case, with what can be known of its inputs without running it. */
-export interface Surveyed extends Case {
-  /** The files of its surfaces and of its import closure. */
-  inputs: string[];
-  /** Why its inputs are not known well enough for it ever to carry. */
-  gap: string | null;
-  /** A digest for each declared variable. */
-  variables: Record<string, string>;
-}
-
-/** All that the choice depends on. */
-export interface Facts {
-  head: string;
-  content: string;
-  contract: string;
-  node: string;
-  cases: Surveyed[];
-  captures: Map<string, Capture>;
-  /** What changed since each commit at which a capture held. There is no entry for one that the clone lacks. */
-  changesSince: Map<string, Changed[]>;
-  fingerprint: (name: string) => string;
-  settings: Config['qa'];
-  /** The plan and its sidecar, whose edits are judged scenario by scenario. */
-  planFiles: string[];
-  /** Why nothing may carry, where that is known beforehand. */
-  full: string | null;
-}
-
-export interface Decision {
-  case: Surveyed;
-  action: 'run' | 'carry';
-  reason: string;
-  smoke: boolean;
-  /** Whether its capture, of any result, was made on this very content and these very inputs. */
-  current: boolean;
-}
-
-export interface Selection {
-  fullRunReason: string | null;
-  decisions: Decision[];
-}
+import { chooseSmokes, type Spared, type Verdict } from '../suites/reach.ts';
+import type { Decision, Facts, Selection, Surveyed } from './decision.ts';
+import { withNeeds } from './order.ts';
+import { changedEnvFile, fullRunTrigger } from './triggers.ts';
 
 const SAME_HEAD = 'it last ran at this same head, and a result is never carried from there';
 
@@ -87,34 +47,73 @@ function flawOf({ result, dirty, head }: Capture): string | null {
 /** Gives, for a capture, the change since it last held that calls for a full run. */
 function triggers(facts: Facts): (capture: Capture) => string | null {
   const { cases, captures, changesSince, planFiles } = facts;
-  const surfaces = cases.map((one) => matcher(one.surfaces));
+  const surfaces = cases.filter((one) => one.surfaces.length > 0).map((one) => matcher(one.surfaces));
   const claimed = new Set(planFiles);
   for (const { inputs } of cases) for (const name of inputs) claimed.add(name);
   for (const { inputs } of captures.values()) for (const name of inputs.keys()) claimed.add(name);
+  for (const { claims } of facts.standings.values()) for (const name of claims) claimed.add(name);
   const isClaimed = (path: string): boolean =>
     claimed.has(path) || claimed.has(manifestOf(path)) || surfaces.some((matches) => matches(path));
   const triggerIn = fullRunTrigger(facts.settings, isClaimed);
   const since = new Map([...changesSince].map(([commit, changes]) => [commit, triggerIn(changes)]));
-  return ({ contract, held_at }) => {
+  return ({ contract, held_at, env_files }) => {
     if (contract !== facts.contract) return "the plan's acceptance contract changed";
-    if (since.has(held_at)) return since.get(held_at) ?? null;
+    if (since.has(held_at)) return changedEnvFile(env_files, facts.envFiles) ?? since.get(held_at) ?? null;
     return `this clone lacks ${short(held_at)}, the receipt's commit (if it is shallow: git fetch --unshallow)`;
   };
 }
 
-/** The marked scenarios, an `each` by its quickest file. If none that can be run is marked, the quickest that passed. */
+/**
+ * The marked scenarios, an `each` by its quickest file. If none that can be run is marked, the quickest that passed.
+ * A suite chooses its own.
+ */
 function chooseSmoke({ cases, captures }: Facts): Set<Surveyed> {
   const cost = ({ id }: Surveyed): number => {
     const capture = captures.get(id);
     return (capture?.result === 'pass' ? capture.seconds : null) ?? Number.MAX_VALUE;
   };
-  const quickestFirst = cases.toSorted((one, other) => cost(one) - cost(other));
+  const quickestFirst = cases.filter(({ suite }) => !suite).sort((one, other) => cost(one) - cost(other));
   const marked = quickestFirst.filter(({ smoke }) => smoke);
   const chosen = unique(marked.map(({ scenario }) => scenario)).flatMap(
     (id) => marked.find(({ scenario }) => scenario === id) ?? [],
   );
   const quickest = quickestFirst.find((one) => one.run && cost(one) < Number.MAX_VALUE);
-  return new Set(chosen.some(({ run }) => run) || !quickest ? chosen : [...chosen, quickest]);
+  return new Set(cases.some((one) => one.smoke && !isDriven(one)) || !quickest ? chosen : [...chosen, quickest]);
+}
+
+/** What its suite's record says of a test file. */
+function verdictOf(
+  { scenario, test = '' }: Surveyed,
+  { token }: Capture,
+  { standings }: Facts,
+): Omit<Verdict, 'token'> {
+  const standing = standings.get(scenario);
+  const verdict = standing?.verdicts.get(test);
+  if (verdict && verdict.token === token) return verdict;
+  return { reason: standing?.whole ?? 'its execution record is missing or damaged', spared: [] };
+}
+
+/** Has each suite run a test that would have been carried. */
+function withSuiteSmokes(decisions: Decision[], spared: Map<Surveyed, Spared[]>): Decision[] {
+  const carried = decisions.flatMap(({ action, case: one }) => (action === 'carry' && one.suite ? one : []));
+  const smokes = new Set(
+    unique(carried.map(({ scenario }) => scenario)).flatMap((id) => [
+      ...chooseSmokes(carried.flatMap((one) => (one.scenario === id && spared.get(one)) || [])),
+    ]),
+  );
+  return decisions.map((decision) => {
+    const units = spared.get(decision.case)?.map(({ unit }) => unit) ?? [];
+    if (!units.some((unit) => smokes.has(unit))) return decision;
+    const reason = 'it is the smoke: a quick test that no edit reached';
+    return {
+      ...decision,
+      action: 'run',
+      reason,
+      smoke: true,
+      routine: true,
+      carried: units.filter((unit) => !smokes.has(unit)),
+    };
+  });
 }
 
 /** Decides for each case whether it runs or carries. Whatever is in doubt runs. */
@@ -130,25 +129,23 @@ export function select(facts: Facts): Selection {
     return { one, capture, change, current };
   });
   const failedSmoke = judged.find(
-    ({ one, capture, current }) => smokes.has(one) && !one.run && current && capture?.result !== 'pass',
+    ({ one, capture, current }) => smokes.has(one) && isDriven(one) && current && capture?.result !== 'pass',
   );
   const full = facts.full ?? (failedSmoke ? smokeFailure(failedSmoke.one.id) : null);
 
-  const decisions = judged.map(({ one, capture, change, current }): Decision => {
-    const smoke = smokes.has(one);
-    const decided = (action: Decision['action'], reason: string): Decision => ({
-      case: one,
-      action,
-      reason,
-      smoke,
-      current,
+  const spared = new Map<Surveyed, Spared[]>();
+  const alone = judged.map(({ one, capture, change, current }): Decision => {
+    const base = { case: one, smoke: smokes.has(one), routine: false, current, carried: [] };
+    const runs = (reason: string): Decision => ({ ...base, action: 'run', reason });
+    if (!capture) return runs(full ?? 'it is new: no result is on record');
+    const carries = (reason: string): Decision => ({
+      ...base,
+      action: 'carry',
+      reason: `${reason} ${short(capture.head)}`,
     });
-    if (!capture) return decided('run', full ?? 'it is new: no result is on record');
     // Nobody is asked to drive a scenario twice on the same content.
-    if (!one.run && current && !flawOf(capture)) {
-      return decided('carry', `it was recorded on this content, at ${short(capture.head)}`);
-    }
-    const reason =
+    if (isDriven(one) && current && !flawOf(capture)) return carries('it was recorded on this content, at');
+    const cause =
       change ??
       flawOf(capture) ??
       full ??
@@ -156,14 +153,22 @@ export function select(facts: Facts): Selection {
       changedSetting(one, capture, facts) ??
       (one.always ? 'it is marked always' : null) ??
       one.gap ??
-      (capture.head === head ? SAME_HEAD : null) ??
-      (smoke ? `it is the smoke scenario${one.smoke ? '' : ', being the quickest'}` : null);
-    return reason === null
-      ? decided('carry', `none of its inputs changed since ${short(capture.head)}`)
-      : decided('run', reason);
-  });
+      capture.doubt;
+    if (cause) return runs(cause);
 
-  const carries = decisions.some(({ action, case: one, current }) => action === 'carry' && (one.run || !current));
+    const verdict = one.suite && verdictOf(one, capture, facts);
+    if (capture.head === head) return runs(verdict?.reason ?? SAME_HEAD);
+    if (verdict?.reason) return { ...runs(verdict.reason), carried: verdict.spared.map(({ unit }) => unit) };
+    if (verdict) spared.set(one, verdict.spared);
+    if (base.smoke)
+      return { ...runs(`it is the smoke scenario${one.smoke ? '' : ', being the quickest'}`), routine: true };
+    return carries(verdict ? 'nothing that it executed or read changed since' : 'none of its inputs changed since');
+  });
+  const decisions = withNeeds(withSuiteSmokes(alone, spared));
+
+  const carries = decisions.some(
+    ({ action, case: one, current }) => action === 'carry' && (!isDriven(one) || !current),
+  );
   const trigger = judged.map(({ capture }) => capture && triggerFor(capture)).find(Boolean);
   return { fullRunReason: full ?? (carries ? null : (trigger ?? null)), decisions };
 }

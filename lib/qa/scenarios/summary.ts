@@ -9,14 +9,18 @@ export interface Row extends ScenarioRow {
   reason: string;
   /** Captured with tracked files modified, so it counts for nothing. */
   dirty: boolean;
+  suite: boolean;
+  /** How long its live run took. Null if nothing was run for it. */
+  seconds: number | null;
 }
 
 export function rowsOf({ head, lines, captures }: Pick<QaReceipt, 'head' | 'lines' | 'captures'>): Row[] {
   return lines.map(({ holds, ...line }) => {
     const capture = holds ? captures.get(line.id) : undefined;
-    if (!capture) return { ...line, result: 'missing', carried: false, head: null, evidence: '', dirty: false };
-    const { result, evidence, dirty } = capture;
-    return { ...line, result, carried: capture.head !== head, head: capture.head, evidence, dirty };
+    if (!capture)
+      return { ...line, result: 'missing', carried: false, head: null, evidence: '', dirty: false, seconds: null };
+    const { result, evidence, dirty, seconds } = capture;
+    return { ...line, result, carried: capture.head !== head, head: capture.head, evidence, dirty, seconds };
   });
 }
 

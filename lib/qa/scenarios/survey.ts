@@ -1,22 +1,32 @@
-import type { Capture, Inputs, QaReceipt, QaResult } from '../../../schemas/qa.ts';
+import type { Capture, Inputs, QaReceipt } from '../../../schemas/qa.ts';
+import type { SuiteRecord, SuiteRecords } from '../../../schemas/suite.ts';
 import { sidecarOf } from '../../authored/locations.ts';
 import { contentDigest } from '../../git/content.ts';
-import { git, records } from '../../git/repo.ts';
 import { readWorkTree } from '../../git/work-tree.ts';
 import { unique } from '../../loop/lists.ts';
+import { inOrder } from '../../loop/needs.ts';
 import { type Problem, Refusal } from '../../loop/problem.ts';
 import { run } from '../../process/run.ts';
 import { readAuthored } from '../../store/files.ts';
 import { type Found, readQaReceipt } from '../../store/qa/receipt.ts';
+import { readRecords } from '../../store/qa/records.ts';
+import { isBookkeeping } from '../inputs/bookkeeping.ts';
 import { changesSince } from '../inputs/changes.ts';
 import type { Closure } from '../inputs/closure.ts';
-import { digest, type Fingerprint, fingerprinter, isBookkeeping, memoized } from '../inputs/disk.ts';
+import { digest, type Fingerprint, fingerprinter } from '../inputs/fingerprint.ts';
 import { emptyPatterns, gapOf } from '../inputs/gaps.ts';
 import { expand, type Glob, globber } from '../inputs/globs.ts';
+import { listFiles } from '../inputs/listing.ts';
+import { memoized } from '../inputs/memoized.ts';
 import type { Request } from '../subject.ts';
-import { type Case, casesOf, declaredEnv } from './cases.ts';
+import type { Standing } from '../suites/reach.ts';
+import { standingOf } from '../suites/standing.ts';
+import { type Disk, type SuiteScenario, suitesOf, testsOf } from '../suites/tests.ts';
+import { type Case, casesOf, declaredEnv, definitionOf } from './cases.ts';
 import { contractDigest } from './contract.ts';
-import { type Selection, type Surveyed, select } from './select.ts';
+import type { Selection, Surveyed } from './decision.ts';
+import { select } from './select.ts';
+import { isIgnoredBy } from './triggers.ts';
 
 /** What stays the same from the start of a command to its end. */
 export interface Survey extends Request {
@@ -24,6 +34,11 @@ export interface Survey extends Request {
   contract: string;
   node: string;
   modified: string[];
+  /** The files that git tracks or would track. */
+  listing: string[];
+  envFiles: Record<string, string>;
+  /** What the suites had executed before this command. */
+  records: SuiteRecords;
   cases: Surveyed[];
   fingerprint: Fingerprint;
 }
@@ -36,13 +51,21 @@ async function nodeVersion(cwd: string): Promise<string> {
   return onPath === process.version ? onPath : `${onPath} (rlcr-check on ${process.version})`;
 }
 
+/** A record speaks only for its suite as that was then written. */
+function recordsFor({ repo, plan, branch }: Request): SuiteRecords {
+  const definitions = new Map(suitesOf(plan).map((scenario) => [scenario.id, definitionOf(scenario)]));
+  const stored = definitions.size > 0 ? readRecords(repo.root, { plan: plan.path, branch }) : [];
+  return new Map([...stored].filter(([id, { definition }]) => definitions.get(id) === definition));
+}
+
 /** `each` leaves out what git ignores, such as a build's copy of the tests. */
-async function findCases({ repo, plan }: Request, glob: Glob): Promise<Case[]> {
-  const listing = plan.scenarios.some(({ each }) => each !== undefined)
-    ? await git(repo, ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
-    : '';
-  const known = new Set(records(listing, '\0'));
-  return casesOf(plan.scenarios, (pattern) => glob(pattern).filter((path) => known.has(path)));
+function findCases({ plan }: Request, disk: Disk, records: SuiteRecords, glob: Glob): Case[] {
+  const known = new Set(disk.listing);
+  return inOrder(plan.scenarios).flatMap((scenario) => {
+    const { id, suite, each } = scenario;
+    if (suite) return casesOf(scenario, testsOf(disk, { ...scenario, suite }, records.get(id)));
+    return casesOf(scenario, each === undefined ? [] : glob(each).filter((path) => known.has(path)));
+  });
 }
 
 async function withInputs(root: string, cases: Case[], glob: Glob): Promise<Surveyed[]> {
@@ -54,7 +77,9 @@ async function withInputs(root: string, cases: Case[], glob: Glob): Promise<Surv
     const closure = closureOf(expand(one.entries, glob));
     return {
       ...one,
-      inputs: unique([...expand(one.surfaces, glob), ...closure.inputs]).filter((name) => !isBookkeeping(name)),
+      inputs: unique([one.test ?? [], expand(one.surfaces, glob), closure.inputs].flat()).filter(
+        (name) => !isBookkeeping(name),
+      ),
       gap: gapOf(one, closure, glob),
       variables: Object.fromEntries(declaredEnv(one, process.env).map((variable) => [variable[0], digest(variable)])),
     };
@@ -87,19 +112,48 @@ function refuseEmptyPatterns(request: Request, cases: Case[], glob: Glob): void 
 export async function survey(request: Request): Promise<Survey> {
   const { repo, plan, head, lockedPlan = plan.path } = request;
   const glob = globber(repo.root);
-  const [content, node, { modified }, cases] = await Promise.all([
+  const [content, node, tree, { known: listing, envFiles }] = await Promise.all([
     contentDigest(repo, head),
     nodeVersion(repo.root),
     readWorkTree(repo),
-    findCases(request, glob),
+    listFiles(repo),
   ]);
+  const [records, fingerprint] = [recordsFor(request), fingerprinter(repo.root)];
+  const cases = findCases(request, { root: repo.root, listing, fingerprint }, records, glob);
   refuseEmptyPatterns(request, cases, glob);
   return {
-    ...{ ...request, content, node, modified },
-    contract: contractDigest(plan, readAuthored(repo.root, lockedPlan) ?? ''),
+    ...{ ...request, content, node, listing, records, fingerprint },
+    modified: [...tree.modified, ...tree.hidden],
+    envFiles: Object.fromEntries(envFiles.map((path) => [path, fingerprint(path)])),
+    contract: contractDigest(plan, request.planText ?? readAuthored(repo.root, lockedPlan) ?? ''),
     cases: await withInputs(repo.root, cases, glob),
-    fingerprint: fingerprinter(repo.root),
   };
+}
+
+/** A suite's cases, by the record that it has just made. */
+export function surveyTests(
+  { repo, listing, fingerprint }: Survey,
+  scenario: SuiteScenario,
+  record: SuiteRecord,
+): Promise<Surveyed[]> {
+  return withInputs(
+    repo.root,
+    casesOf(scenario, testsOf({ root: repo.root, listing, fingerprint }, scenario, record)),
+    globber(repo.root),
+  );
+}
+
+async function standings(
+  { repo, plan, config, records, listing }: Survey,
+  fingerprint: Fingerprint,
+): Promise<Map<string, Standing>> {
+  const [disk, isIgnored] = [{ root: repo.root, listing, fingerprint }, isIgnoredBy(config.qa)];
+  const found = new Map<string, Standing>();
+  for (const scenario of suitesOf(plan)) {
+    const record = records.get(scenario.id);
+    if (record) found.set(scenario.id, await standingOf(disk, scenario, record, isIgnored));
+  }
+  return found;
 }
 
 /** Selects against the disk as it is now, which the scenarios that have run may have changed. */
@@ -110,13 +164,14 @@ export async function selectNow(
   captures = prior.value?.captures ?? new Map<string, Capture>(),
 ): Promise<Selection> {
   const { repo, plan } = found;
-  const glob = globber(repo.root);
+  const [glob, fingerprint] = [globber(repo.root), memoized(found.fingerprint)];
   return select({
     ...found,
     cases: found.cases.map((one) => ({ ...one, inputs: unique([...one.inputs, ...expand(one.surfaces, glob)]) })),
     captures,
     changesSince: await changesSince(repo, unique([...captures.values()].map(({ held_at }) => held_at)), found),
-    fingerprint: memoized(found.fingerprint),
+    fingerprint,
+    standings: await standings(found, fingerprint),
     settings: found.config.qa,
     planFiles: [plan.path, sidecarOf(plan.path)],
     full: full ?? prior.lacking,
@@ -127,16 +182,23 @@ export function inputsNow({ fingerprint }: Survey, names: string[]): Inputs {
   return new Map(unique(names).map((name) => [name, fingerprint(name)]));
 }
 
-export interface Observation {
-  result: QaResult;
-  evidence: string;
-  seconds: number | null;
-  inputs: Inputs;
-}
+type Observation = Pick<Capture, 'result' | 'evidence' | 'seconds' | 'inputs' | 'doubt' | 'token'>;
 
 /** The one place where a result gets its head. */
 export function stamp(found: Survey, { id, definition, variables }: Surveyed, observed: Observation): Capture {
-  const { head, content, contract, node, modified } = found;
+  const { head, content, contract, node, modified, envFiles } = found;
   const dirty = modified.length > 0;
-  return { id, ...observed, head, content, held_at: head, dirty, definition, contract, node, env: variables };
+  return {
+    id,
+    ...observed,
+    head,
+    content,
+    held_at: head,
+    dirty,
+    definition,
+    contract,
+    node,
+    env: variables,
+    env_files: envFiles,
+  };
 }

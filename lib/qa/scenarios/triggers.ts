@@ -1,6 +1,7 @@
 import type { Config } from '../../../schemas/config.ts';
 import { listed } from '../../loop/text/wording.ts';
 import { type Matcher, matcher } from '../inputs/globs.ts';
+import { ABSENT, describeChange } from '../inputs/names.ts';
 
 /** Files that no scenario is taken to depend on, unless it is seen or declared to. */
 export const DEFAULT_IGNORE = [
@@ -30,12 +31,20 @@ export interface Changed {
   versionOnly: boolean;
 }
 
+export function isIgnoredBy({ ignore = DEFAULT_IGNORE }: Config['qa']): Matcher {
+  return matcher(ignore);
+}
+
+/** Says which env file is not as it was. Null if all are. */
+export function changedEnvFile(before: Record<string, string>, now: Record<string, string>): string | null {
+  const path = Object.keys({ ...before, ...now }).find((name) => before[name] !== now[name]);
+  if (path === undefined) return null;
+  return `${describeChange(path, before[path] ?? ABSENT, now[path] ?? ABSENT)}, and any scenario may load an env file`;
+}
+
 /** Says why some changes leave nothing to carry. Null if they do not. */
-export function fullRunTrigger(
-  { ignore = DEFAULT_IGNORE, full_run_on = DEFAULT_FULL_RUN_ON }: Config['qa'],
-  isClaimed: Matcher,
-): (changes: Changed[]) => string | null {
-  const [isBroad, isIgnored] = [matcher(full_run_on), matcher(ignore)];
+export function fullRunTrigger(settings: Config['qa'], isClaimed: Matcher): (changes: Changed[]) => string | null {
+  const [isBroad, isIgnored] = [matcher(settings.full_run_on ?? DEFAULT_FULL_RUN_ON), isIgnoredBy(settings)];
   return (changes) => {
     const paths = changes.filter(({ versionOnly }) => !versionOnly).map(({ path }) => path);
     const broad = paths.filter(isBroad);

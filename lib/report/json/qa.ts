@@ -1,5 +1,6 @@
 import type { QaOutcome, QaReceipt } from '../../../schemas/qa.ts';
-import type { Selection } from '../../qa/scenarios/select.ts';
+import { isDriven } from '../../../schemas/scenario.ts';
+import type { Selection } from '../../qa/scenarios/decision.ts';
 import { coverageOf, outcomeOf, type Row, rowsOf } from '../../qa/scenarios/summary.ts';
 import type { Request } from '../../qa/subject.ts';
 import { type Found, qaReceiptFile } from '../../store/qa/receipt.ts';
@@ -30,6 +31,7 @@ export interface QaPlanReport {
     reason: string;
     smoke: boolean;
     driven: boolean;
+    suite: boolean;
   }[];
 }
 
@@ -38,7 +40,14 @@ export function qaReport({ plan, branch, head }: Request, { value: receipt, lack
   const known = new Set(receipt?.lines.map(({ scenario }) => scenario));
   const unknown = plan.scenarios
     .filter(({ id }) => !known.has(id))
-    .map(({ id, covers }) => ({ id, scenario: id, covers, holds: false, reason: lacking ?? 'it is new' }));
+    .map(({ id, covers, suite }) => ({
+      id,
+      scenario: id,
+      covers,
+      suite: suite !== undefined,
+      holds: false,
+      reason: lacking ?? 'it is new',
+    }));
   const scenarios = rowsOf({ head, captures: new Map(), ...receipt, lines: [...(receipt?.lines ?? []), ...unknown] });
   return {
     outcome: outcomeOf(scenarios),
@@ -58,9 +67,10 @@ export function qaPlanReport(request: Request, prior: Found<QaReceipt>, selectio
     prior: prior.value && qaReport(request, prior),
     head: request.head,
     full_run_reason: selection.fullRunReason,
-    scenarios: selection.decisions.map(({ case: { id, scenario, run }, action, reason, smoke }) => ({
-      ...{ id, scenario, action, reason, smoke },
-      driven: !run,
+    scenarios: selection.decisions.map(({ case: one, action, reason, smoke }) => ({
+      ...{ id: one.id, scenario: one.scenario, action, reason, smoke },
+      driven: isDriven(one),
+      suite: one.suite !== undefined,
     })),
   };
 }

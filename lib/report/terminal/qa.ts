@@ -1,11 +1,14 @@
+import { GOAL_FILE } from '../../authored/locations.ts';
 import { oneLine, printable } from '../../loop/text/printable.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
-import { counted, short } from '../../loop/text/wording.ts';
+import { counted, listed, short } from '../../loop/text/wording.ts';
 import type { Row } from '../../qa/scenarios/summary.ts';
 import type { QaPlanReport, QaReport } from '../json/qa.ts';
 
 /** One long id should not push every reason off the screen. */
 const WIDEST_COLUMN = 48;
+/** More test files than this, of which the same is to be said, become one line. */
+const MOST_ALIKE = 10;
 
 /** Pads every column but the last. */
 function aligned(rows: string[][]): string[] {
@@ -14,6 +17,30 @@ function aligned(rows: string[][]): string[] {
     cells.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, WIDEST_COLUMN)), 0),
   );
   return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd());
+}
+
+interface Line {
+  scenario: string;
+  suite: boolean;
+  /** What happens or happened, the id, and the details. */
+  cells: string[];
+}
+
+function table(lines: Line[]): string[] {
+  const groups = new Map<string, Line[]>();
+  const grouped = lines.map((line) => {
+    const key = JSON.stringify([line.scenario, line.cells.toSpliced(1, 1)]);
+    const group = (line.suite && groups.get(key)) || [];
+    groups.set(key, group);
+    group.push(line);
+    return { line, group };
+  });
+  return aligned(
+    grouped.flatMap(({ line, group }) => {
+      if (group.length <= MOST_ALIKE) return [line.cells];
+      return line === group[0] ? [line.cells.with(1, `${line.scenario} (${group.length} test files)`)] : [];
+    }),
+  );
 }
 
 function sourceOf({ carried, head, dirty }: Row): string {
@@ -36,19 +63,27 @@ function tally(rows: Row[]): string {
     .join(', ');
 }
 
-function evidenceOf({ id, result, evidence }: Row): string[] {
-  if (result !== 'fail' && result !== 'blocked') return [];
-  return ['', `${oneLine(id)}: ${result}`, printable(evidence).replace(/^/gm, '  | ')];
+/** A crash fails every file of a suite in the same words, which are printed once. */
+function evidenceOf(rows: Row[]): string[] {
+  const bad = rows.filter(({ result }) => result === 'fail' || result === 'blocked');
+  return bad.flatMap((row) => {
+    const alike = bad.filter(({ scenario, evidence }) => scenario === row.scenario && evidence === row.evidence);
+    const ids = listed(
+      alike.map(({ id }) => oneLine(id)),
+      3,
+    );
+    return row === alike[0] ? ['', `${ids}: ${row.result}`, printable(row.evidence).replace(/^/gm, '  | ')] : [];
+  });
 }
 
 function advice({ scenarios, stale, plan }: QaReport, cli: string): string[] {
-  const path = oneLine(quotePath(plan));
+  const path = plan === GOAL_FILE ? '' : ` ${oneLine(quotePath(plan))}`;
   return [
-    stale && `HEAD has moved since. To check it: ${cli} qa run ${path}`,
+    stale && `HEAD has moved since. To check it: ${cli} qa run${path}`,
     scenarios.some(({ dirty }) => dirty) &&
       'Dirty rows were captured with tracked files modified, and do not count. Commit, then run or record them again.',
     scenarios.some(({ result }) => result === 'missing') &&
-      `For what is missing: ${cli} qa run ${path}, or if it is driven: ${cli} qa record ${path} --file <json>`,
+      `For what is missing: ${cli} qa run${path}, or if it is driven: ${cli} qa record${path} --file <json>`,
   ].filter((line) => line !== false);
 }
 
@@ -57,10 +92,13 @@ export function describeQa(report: QaReport, cli: string): string {
   if (outcome === 'NA') return `NA: ${oneLine(plan)} has no scenarios.`;
   return [
     ...(full_run_reason ? [`Full run: ${oneLine(full_run_reason)}.`] : []),
-    ...aligned(
-      scenarios.map((row) => [row.result, row.id, sourceOf(row), row.reason === full_run_reason ? '' : row.reason]),
+    ...table(
+      scenarios.map((row) => ({
+        ...row,
+        cells: [row.result, row.id, sourceOf(row), row.reason === full_run_reason ? '' : row.reason],
+      })),
     ),
-    ...scenarios.flatMap(evidenceOf),
+    ...evidenceOf(scenarios),
     '',
     'Coverage:',
     ...aligned(Object.entries(coverage)),
@@ -70,6 +108,16 @@ export function describeQa(report: QaReport, cli: string): string {
   ].join('\n');
 }
 
+/** Ends with the cost of the run, and what the carried rows took when they last ran. */
+export function describeQaRun(report: QaReport, cli: string, seconds: number): string {
+  const timed = report.scenarios.filter((row) => row.seconds !== null && row.result !== 'blocked');
+  if (timed.length === 0) return describeQa(report, cli);
+  const carried = timed.filter((row) => row.carried);
+  const saved = carried.reduce((sum, row) => sum + (row.seconds ?? 0), 0);
+  const saving = carried.length > 0 ? `${carried.length}, which saved about ${saved.toFixed(1)} s` : 'none';
+  return `${describeQa(report, cli)}\nRan ${timed.length - carried.length} in ${seconds.toFixed(1)} s, and carried ${saving}.`;
+}
+
 export function describeQaPlan({ prior, head, full_run_reason, scenarios }: QaPlanReport): string {
   const running = scenarios.filter(({ action }) => action === 'run').length;
   return [
@@ -77,12 +125,11 @@ export function describeQaPlan({ prior, head, full_run_reason, scenarios }: QaPl
       ? `Prior receipt: ${prior.outcome} at ${short(prior.head)} (${tally(prior.scenarios) || 'no scenarios'}), in ${prior.receipt}`
       : 'Prior receipt: none',
     ...(full_run_reason ? [`Full run: ${oneLine(full_run_reason)}.`] : []),
-    ...aligned(
-      scenarios.map(({ action, id, driven, reason }) => [
-        action,
-        driven ? `${id} (driven)` : id,
-        reason === full_run_reason ? '' : reason,
-      ]),
+    ...table(
+      scenarios.map(({ action, id, driven, reason, ...line }) => ({
+        ...line,
+        cells: [action, driven ? `${id} (driven)` : id, reason === full_run_reason ? '' : reason],
+      })),
     ),
     `At ${short(head)}: ${running} to run and ${scenarios.length - running} to carry, of ${counted(scenarios.length, 'scenario')}.`,
   ].join('\n');

@@ -1,42 +1,11 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { RECEIPTS_DIR, sha256 } from '../../git/content.ts';
-import { ifPresent } from '../../store/files.ts';
-import { PRIVATE_PATHS } from '../../store/layout.ts';
+import { sha256 } from '../../git/content.ts';
 import { withoutVersion } from './manifest.ts';
 import { ABSENT, type Input, inputNamed } from './names.ts';
+import { UNLISTED } from './walk.ts';
 
-/** Folders that a glob or a listing passes over, unless it starts inside one. */
-const UNLISTED = new Set(['.git', '.rlcr', 'node_modules', '__pycache__', '.pytest_cache']);
-const BOOKKEEPING = ['.git', RECEIPTS_DIR, ...PRIVATE_PATHS];
-/** Where test runners keep caches, which every run rewrites. */
-const TOOL_CACHE = /(?:^|\/)node_modules\/\.(?:cache|vite|vitest|vite-temp|tmp)(?:\/|$)/;
 /** Past this, a file is known by its size and times. */
 const LARGEST_HASHED = 64 * 1024 * 1024;
-
-/** Whether a path changes merely because QA ran, and so is nobody's input. */
-export function isBookkeeping(path: string): boolean {
-  return path === '.rlcr' || TOOL_CACHE.test(path) || BOOKKEEPING.some((own) => `${path}/`.startsWith(`${own}/`));
-}
-
-export function isFile(root: string, path: string): boolean {
-  try {
-    return statSync(join(root, path)).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** All that is under a folder, whether git tracks it, ignores it or has not met it. Links are not followed. */
-export function walk(root: string, folder: string): { files: string[]; folders: string[] } {
-  const found = { files: [] as string[], folders: [folder] };
-  for (const parent of found.folders) {
-    for (const entry of ifPresent(() => readdirSync(join(root, parent), { withFileTypes: true })) ?? []) {
-      if (!UNLISTED.has(entry.name)) found[entry.isDirectory() ? 'folders' : 'files'].push(join(parent, entry.name));
-    }
-  }
-  return found;
-}
 
 export function digest(value: unknown): string {
   return sha256(JSON.stringify(value)).slice(0, 24);
@@ -53,10 +22,12 @@ function measure(path: string, kind: Input['kind'], stats: Stats): string {
     return digest(names.sort());
   }
   if (!stats.isFile()) return 'special';
+  const executable = stats.mode & 0o100 ? '+x' : '';
+  if (kind === 'presence') return `file${executable}`;
   if (stats.size > LARGEST_HASHED) return digest(stampOf(stats));
   const bytes = readFileSync(path);
   if (kind === 'manifest') return digest(withoutVersion(bytes.toString()));
-  return sha256(bytes).slice(0, 24) + (stats.mode & 0o100 ? '+x' : '');
+  return sha256(bytes).slice(0, 24) + executable;
 }
 
 export type Fingerprint = (name: string) => string;
@@ -77,13 +48,5 @@ export function fingerprinter(root: string): Fingerprint {
       // The scenario met the same error, and a change of it is a change of input.
       return `unreadable: ${(error as NodeJS.ErrnoException).code}`;
     }
-  };
-}
-
-export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
   };
 }

@@ -1,0 +1,83 @@
+import inspector from 'node:inspector';
+import { fileURLToPath } from 'node:url';
+import vm from 'node:vm';
+import { attach, cut, FOLDER, isInside, note, noteTime, ROOT, THREAD } from './notes.ts';
+import { isInstalled, RECORDER, type Recorder } from './protocol.ts';
+import { watch } from './watch.ts';
+
+/** Enough of a function's text to find it again. */
+const QUOTED_LENGTH = 200;
+/** Then V8 reports by itself when the thread ends, and a second client would erase what it has counted. */
+const isCovered = Boolean(process.env.NODE_V8_COVERAGE);
+const { post } = inspector.Session.prototype;
+
+const quoting = new WeakSet<object>();
+let session: inspector.Session | undefined;
+let takes = 0;
+
+/** The path from the root of a script that is the project's own. */
+function sourceAt(name: unknown): string | null {
+  const bare = String(name).replace(/\?.*/, '');
+  const path = bare.startsWith('file:') ? fileURLToPath(bare) : bare;
+  return isInside(path) && !isInstalled(path) ? path.slice(ROOT.length + 1) : null;
+}
+
+function noteCompiled([code, ...rest]: unknown[]): void {
+  const options = rest[rest.length - 1] as { filename?: string; identifier?: string } | string | undefined;
+  const path = sourceAt(typeof options === 'string' ? options : (options?.filename ?? options?.identifier));
+  if (path === null) return;
+  // Loaded here, since most processes compile nothing themselves.
+  const name = require('node:crypto').createHash('sha1').update(code).digest('hex');
+  attach(name, String(code));
+  note({ kind: 'compile', path, code: name });
+}
+
+/** The text of a function tells what it would do, though nothing of it is executed. */
+function watchQuotes({ Function: { prototype } }: typeof globalThis): void {
+  if (quoting.has(prototype)) return;
+  quoting.add(prototype);
+  watch(prototype, ['toString'], () => (text: string) => {
+    if (!text.endsWith('[native code] }')) note({ kind: 'quote', text: text.slice(0, QUOTED_LENGTH) });
+  });
+}
+
+function ask<Answer>(method: string, params: object = {}): Answer | undefined {
+  let answer: Answer | undefined;
+  // A session in the same thread answers at once.
+  Reflect.apply(post, session, [method, params, (_: unknown, result: Answer) => (answer = result)]);
+  return answer;
+}
+
+/** For a runner that ends its workers without warning, or runs many test files in one. */
+export const recorder: Recorder = {
+  start(realm) {
+    watchQuotes(realm);
+    if (session || isCovered) return;
+    session = new inspector.Session();
+    session.connect();
+    ask('Profiler.enable');
+    ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+    // From here on, what this thread starts is a test's doing.
+    process.env.NODE_V8_COVERAGE = FOLDER;
+  },
+  take() {
+    const taken = session && ask<{ result: { url: string }[] }>('Profiler.takePreciseCoverage');
+    if (!taken) return cut();
+    takes += 1;
+    const name = `taken-${THREAD}-${takes}.json`;
+    attach(name, JSON.stringify({ result: taken.result.filter(({ url }) => sourceAt(url) !== null) }));
+    cut(name);
+  },
+};
+
+export function watchExecution(): void {
+  Object.defineProperty(process, RECORDER, { value: recorder, configurable: true });
+  watchQuotes(globalThis);
+  watch(vm, ['runInThisContext', 'runInContext', 'compileFunction', 'Script', 'SourceTextModule'], noteCompiled);
+  watch(
+    inspector.Session.prototype,
+    ['post'],
+    ([method]) => /Coverage$/.test(String(method)) && note({ kind: 'blur' }),
+  );
+  process.on('exit', noteTime);
+}

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import Module from 'node:module';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isInside, noteAccess, SUITE } from './notes.ts';
+import { type Access, isInstalled } from './protocol.ts';
+import { type Before, callers, watch } from './watch.ts';
+
+export const { existsSync } = fs;
+
+const FS_ITSELF = /^node:(?:internal\/)?(?:fs|util)\b|\/node_modules\/graceful-fs\//;
+const NODE_LOADER = /^node:internal\/modules\//;
+const RUNNER =
+  /^node:internal\/(?:source_map|test_runner)\/|\/node_modules\/(?:vite|vite-node|vitest|jest-[a-z-]+|ava|@(?:vitest|jest)\/[a-z-]+)\/(?!.*node_modules)/;
+/** The fields of a `stat` that follow a file's content. */
+const TELLING = ['size', 'blocks', 'mtimeMs', 'mtimeNs', 'mtime'];
+
+/** The CommonJS module whose text is being fetched, by whichever loader. */
+let loading: unknown;
+
+function pathOf(target: unknown): string {
+  if (typeof target === 'string' || Buffer.isBuffer(target)) return resolve(String(target));
+  // Under a DOM, or in another realm, a URL is no instance of this one's class.
+  const href = (target as URL | undefined)?.href;
+  return href ? fileURLToPath(href) : '';
+}
+
+/** A test that reads a source as text depends on all of it, so a suite has to know who is reading. */
+function kindOfRead(path: string): Access {
+  if (!SUITE || isInstalled(path)) return 'read';
+  if (path === loading) return 'load';
+  const reader = callers(16).find((file) => !FS_ITSELF.test(file)) ?? '';
+  if (NODE_LOADER.test(reader)) return 'load';
+  return RUNNER.test(reader) ? 'scan' : 'read';
+}
+
+function noteRead(target: unknown): void {
+  const path = pathOf(target);
+  if (isInside(path)) noteAccess(kindOfRead(path), path);
+}
+
+/** A suite takes what is installed as one whole, and looking through it is most of what a runner asks. */
+function noteStat(target: unknown): boolean {
+  const path = pathOf(target);
+  if (!isInside(path) || (SUITE && isInstalled(path))) return false;
+  noteAccess('stat', path);
+  return true;
+}
+
+/** Asking for a file's size or time is as good as reading it. */
+function readOnUse(stats: unknown, path: string): void {
+  if (!(stats as fs.Stats | undefined)?.isFile()) return;
+  for (const field of TELLING.filter((name) => Object.hasOwn(stats as object, name))) {
+    let value = (stats as Record<string, unknown>)[field];
+    Object.defineProperty(stats, field, {
+      get() {
+        noteRead(path);
+        return value;
+      },
+      set(next) {
+        value = next;
+      },
+    });
+  }
+}
+
+const watchStat: Before = (args) => {
+  if (!noteStat(args[0])) return undefined;
+  const [path, callback] = [pathOf(args[0]), args[args.length - 1]];
+  if (typeof callback === 'function') {
+    args[args.length - 1] = (error: unknown, stats: unknown) => {
+      readOnUse(stats, path);
+      callback(error, stats);
+    };
+  }
+  return (result: unknown) => {
+    if (!(result instanceof Promise)) return readOnUse(result, path);
+    result.then(
+      (stats) => readOnUse(stats, path),
+      () => {},
+    );
+  };
+};
+
+function isWriteOnly(flags: unknown): boolean {
+  return typeof flags === 'number' ? (flags & fs.constants.O_WRONLY) !== 0 : /^[wa][xs]?$/.test(String(flags));
+}
+
+/** Node looks for a module without going through `fs`, and a file that is not there today may shadow one tomorrow. */
+function noteCandidates([request, parent]: unknown[]): void {
+  if (!/^[./]/.test(String(request))) return;
+  const base = resolve(dirname((parent as { filename?: string } | null)?.filename ?? 'repl'), String(request));
+  if (isInstalled(base)) return;
+  const extensions = Object.keys(require.extensions);
+  const stems = existsSync(`${base}/`) ? [base, `${base}/index`] : [base];
+  for (const path of [base, ...stems.flatMap((stem) => extensions.map((end) => stem + end))]) noteAccess('read', path);
+}
+
+function watchFs(names: string[], before: Before): void {
+  watch(fs, [...names, ...names.map((name) => `${name}Sync`)], before);
+  watch(fs.promises, names, before);
+}
+
+export function watchFiles(): void {
+  watchFs(['readFile', 'copyFile', 'openAsBlob', 'readlink', 'link'], ([path]) => noteRead(path));
+  watchFs(['open'], ([path, flags]) => isWriteOnly(flags) || noteRead(path));
+  watchFs(['access', 'exists', 'realpath'], ([path]) => noteStat(path));
+  watchFs(['stat', 'lstat'], watchStat);
+  watchFs(['cp'], ([path]) => noteAccess('tree', pathOf(path)));
+  watchFs(['readdir', 'opendir'], ([path, options]) =>
+    noteAccess((options as { recursive?: boolean } | undefined)?.recursive ? 'tree' : 'list', pathOf(path)),
+  );
+  watch(process, ['loadEnvFile'], ([path]) => noteRead(path ?? '.env'));
+  watch(process, ['dlopen'], ([, path]) => noteRead(path));
+  watch(Module.prototype, ['load'], ([path]) => {
+    loading = path;
+    noteAccess('load', String(path));
+    return () => {
+      loading = undefined;
+    };
+  });
+  watch(Module.prototype, ['_compile'], () => {
+    loading = undefined;
+  });
+  // A suite runs whole when a file is added, so it need not know what could be shadowed.
+  if (!SUITE) watch(Module, ['_resolveFilename'], noteCandidates);
+}

@@ -1,0 +1,85 @@
+import { dirname, join } from 'node:path';
+import { unique } from '../../loop/lists.ts';
+import { asGlob, compare, launch, noResults, tallied, tooOld } from './js/launch.ts';
+import { type Results, reportOf } from './js/report.ts';
+import type { Runner } from './runner.ts';
+
+const OLDEST = 3;
+const SEPARATOR = ' › ';
+
+function commonFolder(files: string[]): string {
+  let folder = dirname(files[0] ?? '');
+  while (folder !== '.' && !files.every((file) => file.startsWith(`${folder}/`))) folder = dirname(folder);
+  return folder === '.' ? '' : `${folder}/`;
+}
+
+/** What ava puts before the title of each test of a file, when it runs several. */
+function prefixOf(file: string, folder: string): string {
+  const parts = file
+    .slice(folder.length)
+    .split('/')
+    .filter((part) => part !== '__tests__');
+  const name = (parts.pop() ?? '')
+    .replace(/\.[^.]+$/, '')
+    .replace(/\.(?:spec|test)$/, '')
+    .replace(/^test-/, '');
+  return [...parts, name, ''].join(SEPARATOR);
+}
+
+/**
+ * TAP names a file by a prefix of the title or, for what goes wrong outside a test, by its path. Two files may share a
+ * prefix, and a failure that names none is everyone's.
+ */
+export function readTap(tap: string, files: string[]): Results {
+  const folder = commonFolder(files);
+  const prefixes = files.map((file) => ({ file, prefix: prefixOf(file, folder) }));
+  const ownersOf = (title: string): string[] => {
+    const byPrefix = prefixes.filter(({ prefix }) => title.startsWith(prefix));
+    const longest = Math.max(...byPrefix.map(({ prefix }) => prefix.length));
+    if (byPrefix.length > 0) return byPrefix.filter(({ prefix }) => prefix.length === longest).map(({ file }) => file);
+    return files.length === 1
+      ? files
+      : files.filter((file) => ` ${title} `.replace(/[,:] /g, ' ').includes(` ${file} `));
+  };
+  const tallies = new Map(files.map((file) => [file, { passed: 0, failures: [] as string[] }]));
+  for (const [, failed, title = '', detail = ''] of tap.matchAll(/^(not )?ok \d+ - (.*)\n((?: .*\n)*)/gm)) {
+    const isFailure = failed !== undefined && !title.endsWith('# TODO');
+    const owners = ownersOf(title);
+    for (const file of isFailure && owners.length === 0 ? files : owners) {
+      const tally = tallies.get(file);
+      if (isFailure) tally?.failures.push(`${title}\n${detail}`.trim());
+      else if (tally) tally.passed += 1;
+    }
+  }
+  return new Map(
+    [...tallies].map(([file, { passed, failures }]) => {
+      if (passed + failures.length === 0) failures.push('The file reported no test.');
+      return [file, { passed: failures.length === 0, evidence: tallied(passed, failures) }];
+    }),
+  );
+}
+
+export const ava: Runner = {
+  command: () => 'ava',
+  tests: [
+    '**/{*.{test,spec},test-*}.{js,cjs,mjs,ts}',
+    '{,src/,source/}test.{js,cjs,mjs,ts}',
+    '**/{test,tests,__tests__}/**/*.{js,cjs,mjs,ts}',
+    '!**/_[!_]*{,/**}',
+    '!**/{test,tests,__tests__}/**/{helper,helpers,fixture,fixtures}/**',
+  ],
+  compare,
+  async run(call) {
+    const old = tooOld(call, 'ava', OLDEST);
+    if (old) return old;
+    const files = (call.files ?? []).map((file) => join(call.root, asGlob(file)));
+    const args = ['--tap', '--no-fail-fast', ...files];
+    const { finished, threads } = await launch(call, 'ava', args, { NODE_V8_COVERAGE: call.scratch });
+    if (!/^1\.\.\d+$/m.test(finished.stdout)) return noResults('ava', finished);
+    if (!threads) return 'The trace was lost, and only it says which files ava ran.';
+    const ran = [...threads.values()].flatMap((notes) =>
+      notes.flatMap((note) => (note.kind === 'test' ? note.path : [])),
+    );
+    return reportOf(call, threads, readTap(finished.stdout, unique(ran)));
+  },
+};

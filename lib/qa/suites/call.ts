@@ -1,0 +1,64 @@
+import { type Finished, run, tail } from '../../process/run.ts';
+import { inScratchFolder } from '../inputs/trace.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../scenarios/cases.ts';
+import type { Call, Report } from './runner.ts';
+import { RUNNERS } from './runners.ts';
+import type { SuiteScenario } from './tests.ts';
+
+export type Asked = Omit<Call, 'scratch' | 'exec'>;
+
+export interface Answer {
+  /** Null when there are no results to go by. */
+  report: Report | null;
+  /** What went wrong that is no single test's doing. Every test of the call then fails. */
+  problem: string | null;
+  finished: Finished | null;
+  seconds: number;
+}
+
+/** npm keeps for itself any flag that stands before a `--`. */
+const NPM_SCRIPT = /(?:^|\s)npm\s(?:[^;&|]*\s)?(?:t|test|run|run-script|exec)(?:\s[^;&|]*)?$/;
+
+/** The arguments are passed as the shell's own, since thousands of paths are too long for one word. */
+function withArguments(command: string, args: string[]): string[] {
+  if (args.length === 0) return ['/bin/sh', '-c', command];
+  const dashes = NPM_SCRIPT.test(command) && !/\s--(?:\s|$)/.test(command) ? ' --' : '';
+  return ['/bin/sh', '-c', `${command}${dashes} "$@"`, 'sh', ...args];
+}
+
+function problemOf({ suite, each }: SuiteScenario, report: Report, finished: Finished | null): string | null {
+  const files = [...report.files.values()];
+  if (files.length === 0) return `${suite} found no tests${each === undefined ? '' : ` in ${each}`}.`;
+  if (!finished || finished.code === 0 || files.some(({ passed }) => !passed)) return null;
+  const ending = finished.code === null ? 'was ended by a signal' : `exited with ${finished.code}`;
+  return `${suite} ${ending}, and named no test file that failed.`;
+}
+
+/** The one call of a suite's runner. */
+export async function callRunner(scenario: SuiteScenario, asked: Asked, signal?: AbortSignal): Promise<Answer> {
+  const { suite, timeout = DEFAULT_TIMEOUT_SECONDS } = scenario;
+  const last: { finished: Finished | null; seconds: number } = { finished: null, seconds: 0 };
+  const exec: Call['exec'] = async (args, env, command = asked.command) => {
+    const startedAt = performance.now();
+    const options = { cwd: asked.root, env: { ...asked.env, ...env }, timeoutSeconds: timeout, spool: true, signal };
+    last.finished = await run(withArguments(command, args), options);
+    last.seconds = (performance.now() - startedAt) / 1000;
+    return last.finished;
+  };
+  const report = await inScratchFolder((scratch) => RUNNERS[suite].run({ ...asked, scratch, exec }));
+  if (last.finished?.timedOut) {
+    // A runner that reports as it goes can name the test that hung.
+    const failed = typeof report === 'string' ? [] : [...report.files.values()].filter(({ passed }) => !passed);
+    const problem = [
+      `Timed out after ${timeout} s.`,
+      ...failed.slice(-1).map(({ evidence }) => tail(evidence, 500)),
+    ].join('\n');
+    return { ...last, report: null, problem };
+  }
+  if (typeof report === 'string') return { ...last, report: null, problem: report };
+  return {
+    ...last,
+    report: report.files.size > 0 ? report : null,
+    problem: problemOf(scenario, report, last.finished),
+  };
+}

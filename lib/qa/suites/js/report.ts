@@ -1,0 +1,139 @@
+/** Joins a Node runner's results to what the trace says of each test file. */
+import { unique } from '../../../loop/lists.ts';
+import { isInstalled } from '../../../process/preload/protocol.ts';
+import { programsOf } from '../../inputs/commands.ts';
+import { type Accessed, inputsOf, isAccess, LOST_NOTES, type Threads } from '../../inputs/trace.ts';
+import type { Call, FileReport, Report } from '../runner.ts';
+import { coverageReader, type Loaded } from './coverage.ts';
+import { absorb, type Context, emptyFootprint, type Footprint, footprintOf } from './footprint.ts';
+import { type Span, toMarks } from './spans.ts';
+import { idOf, type Stretch, stretchesOf } from './stretches.ts';
+
+/** By test file. */
+export type Results = Map<string, Pick<FileReport, 'passed' | 'evidence'>>;
+
+export interface Traits {
+  /** Whether each test file gets modules of its own, even in a thread that has run others. */
+  sandboxed?: boolean;
+}
+
+function contextOf(root: string, threads: Threads): Context {
+  const names = new Map<Accessed, string[]>();
+  const notes = unique([...threads.values()].flat());
+  return {
+    reported: new Set([...threads].map(([thread, notes]) => idOf(thread, notes))),
+    hasTsx: notes.some(
+      (note) => note.kind === 'spawn' && note.argv.some((word) => /^tsx(?:\/\w+)?$|[=/]tsx(?:\/|$)/.test(word)),
+    ),
+    inputsOf: (note) => names.get(note) ?? names.set(note, inputsOf(root, note)).get(note) ?? [],
+    unseenIn: (argv) => programsOf(root, argv).unseen,
+  };
+}
+
+/**
+ * A module that an earlier test file loaded is not loaded again, and a cache that it filled is not filled again.
+ * So a test file inherits what its thread has executed of every module that it can import.
+ */
+async function inheritance(root: string): Promise<(own: Footprint, earlier: Footprint) => void> {
+  const closureOf = (await import('../../inputs/closure.ts')).closures(root);
+  return (own, earlier) => {
+    const { inputs, gap } = closureOf([
+      ...own.idle.keys(),
+      ...[...own.whole].filter((name) => /\.[cm]?[jt]sx?$/.test(name)),
+    ]);
+    const reachable = new Set(inputs);
+    absorb(own, earlier, (path) => gap !== null || reachable.has(path));
+  };
+}
+
+async function footprints(
+  call: Call,
+  stretches: Stretch[],
+  context: Context,
+  { sandboxed }: Traits,
+): Promise<Map<string, Footprint>> {
+  const read = coverageReader(call.root, call.scratch);
+  const byTest = new Map<string, Footprint>();
+  let inherit: Awaited<ReturnType<typeof inheritance>> | undefined;
+  let thread: (Loaded & { id: string; earlier: Footprint | null }) | undefined;
+  for (const stretch of stretches) {
+    if (thread?.id !== stretch.thread)
+      thread = { id: stretch.thread, compiled: new Map(), projections: new Map(), earlier: null };
+    const loaded = thread;
+    for (const note of stretch.notes) {
+      if (note.kind === 'compile')
+        loaded.compiled.set(note.path, new Set(loaded.compiled.get(note.path)).add(note.code));
+    }
+    if (stretch.tests.length === 0) continue;
+    const own = footprintOf(
+      stretch,
+      stretch.coverage.flatMap((file) => read(file, loaded)),
+      context,
+    );
+    if (!sandboxed) {
+      const earlier = loaded.earlier;
+      loaded.earlier = emptyFootprint();
+      for (const part of earlier ? [earlier, own] : [own]) absorb(loaded.earlier, part);
+      if (earlier) {
+        inherit ??= await inheritance(call.root);
+        inherit(own, earlier);
+      }
+    }
+    for (const test of stretch.tests) {
+      const footprint = byTest.get(test) ?? emptyFootprint();
+      absorb(footprint, own);
+      footprint.seconds += own.seconds / stretch.tests.length;
+      byTest.set(test, footprint);
+    }
+  }
+  return byTest;
+}
+
+/**
+ * What is installed, and what the runner consulted for itself. It reads every module in order to serve it, which makes
+ * none of them everyone's, and it looks through the whole project for tests, which the rule for added files sees to.
+ */
+function sharedInputs(stretches: Stretch[], modules: Set<string>, context: Context, { sandboxed }: Traits): string[] {
+  const shared = new Set<string>();
+  for (const { notes, tests, isChild } of stretches) {
+    for (const note of notes) {
+      if (note.kind === 'compile' && tests.length === 0) shared.add(note.path);
+      if (!isAccess(note) || note.kind === 'stat' || note.kind === 'list' || note.kind === 'tree') continue;
+      // What Node itself loads lies outside the sandbox, and outlives the test file that caused it.
+      const isRunners = tests.length === 0 || (sandboxed && !isChild && note.kind === 'load');
+      if (!isInstalled(note.path) && (!isRunners || (note.kind === 'scan' && modules.has(note.path)))) continue;
+      for (const name of context.inputsOf(note)) shared.add(name);
+    }
+  }
+  return [...shared];
+}
+
+export async function reportOf(
+  call: Call,
+  threads: Threads | null,
+  results: Results,
+  traits: Traits = {},
+): Promise<Report> {
+  const stretches = stretchesOf(call.scratch, threads ?? new Map(), new Set(results.keys()));
+  const context = contextOf(call.root, threads ?? new Map());
+  const byTest = await footprints(call, stretches, context, traits);
+  const marks = new Map<Span[], string>();
+  const marksOf = (idle: Span[]): string => marks.get(idle) ?? marks.set(idle, toMarks(idle)).get(idle) ?? '';
+
+  const files = new Map<string, FileReport>();
+  for (const [path, result] of results) {
+    const missing = { ...emptyFootprint(), doubt: threads ? 'it left no record of what it executed' : LOST_NOTES };
+    const { idle, whole, seconds, doubt } = byTest.get(path) ?? missing;
+    const reach = new Map([...idle].map(([source, spans]) => [source, source === path ? '' : marksOf(spans)]));
+    files.set(path, { ...result, read: [...whole], units: [{ id: '', seconds, reach, doubt }] });
+  }
+  const roots = stretches.filter(({ tests, isChild }) => tests.length > 0 && !isChild);
+  const modules = new Set([...results.keys(), ...(call.files ?? []), ...call.skipped]);
+  for (const { notes } of roots) for (const note of notes) if (note.kind === 'compile') modules.add(note.path);
+  for (const { idle } of byTest.values()) for (const path of idle.keys()) modules.add(path);
+  return {
+    files,
+    shared: sharedInputs(stretches, modules, context, traits),
+    isolated: roots.every(({ tests }) => tests.length === 1),
+  };
+}

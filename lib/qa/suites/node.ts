@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { NodeResult } from '../../process/plugins/node-reporter.ts';
+import { tail } from '../../process/run.ts';
+import { readBytes } from '../../store/files.ts';
+import { matcher } from '../inputs/globs.ts';
+import { absolute, asGlob, compare, fromRoot, launch, noResults, pluginPath, tallied } from './js/launch.ts';
+import { type Results, reportOf } from './js/report.ts';
+import type { Call, Runner } from './runner.ts';
+
+const OLDEST = 20;
+/** From here on, `node --test` takes its arguments as globs. */
+const TAKES_GLOBS = 21;
+const SCRIPT = '{js,cjs,mjs,ts,cts,mts}';
+const NAMED_AS_TEST = `**/{*[._-]test,test-*,test}.${SCRIPT}`;
+
+/** Node runs everything in a `test` folder, and a helper there has no tests by design. */
+const isNamedAsTest = matcher([NAMED_AS_TEST, `**/*.spec.${SCRIPT}`]);
+
+function resultOf(path: string, own: NodeResult[], strays: NodeResult[]): { passed: boolean; evidence: string } {
+  const of = (kind: NodeResult['kind']): NodeResult[] => own.filter((result) => result.kind === kind);
+  const failures = of('test').flatMap(({ passed, text }) => (passed ? [] : text));
+  const ending = of('file').find(({ passed }) => !passed);
+  if (ending && failures.length === 0) {
+    const output = tail(
+      of('output')
+        .map(({ text }) => text)
+        .join(''),
+      1500,
+    );
+    failures.push([output, ...strays.map(({ text }) => text)].join('\n').trim() || ending.text);
+  }
+  if (!ending && of('silent').length > 0 && isNamedAsTest(path)) failures.push('The file reported no test.');
+  return {
+    passed: failures.length === 0,
+    evidence: tallied(of('test').filter(({ passed }) => passed).length, failures),
+  };
+}
+
+function resultsOf(call: Call, events: NodeResult[]): Results {
+  const byFile = new Map<string, NodeResult[]>();
+  for (const event of events) (byFile.get(event.file) ?? byFile.set(event.file, []).get(event.file))?.push(event);
+  // With no isolation there is no process for each file, and only its tests speak for it.
+  const ended = events.filter(({ kind }) => kind === 'file');
+  const files = new Set(
+    (ended.length > 0 ? ended : events.filter(({ kind }) => kind === 'test')).map(({ file }) => file),
+  );
+  const strays = events.filter(({ kind, passed, file }) => kind === 'test' && !passed && !files.has(file));
+  return new Map(
+    [...files].map((file) => [fromRoot(call, file), resultOf(fromRoot(call, file), byFile.get(file) ?? [], strays)]),
+  );
+}
+
+/** `run` may name files or folders, after which Node reads no flag. So the reporter goes in by the environment. */
+function reporterOptions({ command, scratch }: Call): string {
+  const reporter = `--test-reporter=${pathToFileURL(pluginPath('node-reporter'))}`;
+  const lacksDestination = /--test-reporter[= ]/.test(command) && !command.includes('--test-reporter-destination');
+  const destinations = [join(scratch, 'results'), ...(lacksDestination ? ['stdout'] : [])];
+  return [reporter, ...destinations.map((to) => `--test-reporter-destination=${JSON.stringify(to)}`)].join(' ');
+}
+
+export const node: Runner = {
+  command: () => 'node --test',
+  tests: [NAMED_AS_TEST, '**/test/**/*.{js,cjs,mjs}'],
+  compare,
+  async run(call) {
+    const major = Number.parseInt(call.node.slice(1), 10);
+    if (major < OLDEST) return `Node ${call.node} is too old: a suite needs ${OLDEST} or later on PATH.`;
+    const options = reporterOptions(call);
+    const env = { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options, NODE_V8_COVERAGE: call.scratch };
+    const files = major < TAKES_GLOBS ? absolute(call) : absolute(call).map(asGlob);
+    const { finished, threads } = await launch(call, 'node', files, env);
+    const lines = (readBytes(call.scratch, 'results')?.toString() ?? '').trim().split('\n');
+    if (lines.pop() !== '"finished"') return noResults('node', finished);
+    return reportOf(
+      call,
+      threads,
+      resultsOf(
+        call,
+        lines.map((line) => JSON.parse(line)),
+      ),
+    );
+  },
+};

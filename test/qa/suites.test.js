@@ -1,0 +1,172 @@
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { DIALECTS, RUNNERS, suiteProject } from './suites.js';
+import { byId } from './support.js';
+
+const CART = `export function total(prices) {
+  if (prices.length === 0) {
+    return 0;
+  }
+  return prices.reduce((sum, price) => sum + price);
+}
+
+export function label(name) {
+  return name.toUpperCase();
+}
+`;
+const cartTest = (check) => `import { total, label } from '../src/cart';\ntest('holds', () => assert.equal(${check}));`;
+const SHOP = {
+  'src/cart': CART,
+  'rates.txt': '20',
+  'test/empty': cartTest('total([]), 0'),
+  'test/sum': cartTest('total([1, 2]), 3'),
+  'test/label': cartTest(`label('a'), 'A'`),
+  'test/rate': `import fs from 'node:fs';\ntest('holds', () => assert.equal(fs.readFileSync('rates.txt', 'utf8'), '20'));`,
+};
+
+describe.each(RUNNERS)('a suite of %s', (runner) => {
+  const { end } = DIALECTS[runner];
+
+  test('is one call, with the tests that executed the edited block, and a smoke', (context) => {
+    const run = `echo call >> ../calls; ${runner === 'node' ? 'node --test' : runner}`;
+    const world = suiteProject(context, runner, SHOP, { keys: { run } });
+    const first = world.head();
+    expect(world.results()).toEqual({ empty: 'pass', label: 'pass', rate: 'pass', sum: 'pass' });
+
+    const head = world.change({ 'src/cart': CART.replace('return 0', 'return 1') });
+    expect(world.reached()).toEqual({ empty: `src/cart.${end}:3 changed, in total()` });
+    const report = world.qa('run');
+    const rows = byId(report);
+    expect(report).toMatchObject({ outcome: 'NEEDS_WORK', full_run_reason: null });
+    expect(rows[`unit:test/empty.test.${end}`]).toMatchObject({
+      result: 'fail',
+      head,
+      evidence: expect.stringContaining('holds'),
+    });
+    expect(rows[`unit:test/rate.test.${end}`]).toMatchObject({ result: 'pass', carried: true, head: first });
+    expect(report.scenarios.filter(({ reason }) => reason.includes('smoke'))).toMatchObject([{ result: 'pass', head }]);
+    expect([world.read('../calls'), world.git('status', '--porcelain')]).toEqual(['call\ncall\n', '']);
+
+    world.change({ 'src/cart': CART, 'rates.txt': '21', 'test/new': cartTest('total([1]), 1') });
+    expect(world.reached()).toEqual({
+      empty: `it failed at ${head.slice(0, 8)}`,
+      new: 'it is new: no result is on record',
+      rate: 'rates.txt changed',
+    });
+  });
+});
+
+test('a carried test is judged against the source as it saw it, however many commits ago', (context) => {
+  const world = suiteProject(context, 'node', SHOP);
+  world.qa('run');
+  const moved = `${'// A long comment moves every offset.\n'.repeat(9)}${CART}`;
+  world.change({ 'src/cart': moved });
+  const { stdout } = world.cli('qa', 'run');
+  expect(stdout).toMatch(
+    /SHIP at \w+: 1 passed live, 3 carried\.\nRan 1 in [\d.]+ s, and carried 3, which saved about [\d.]+ s\.\n$/,
+  );
+  world.change({ 'src/cart': moved.replace('toUpperCase', 'toLowerCase') });
+  expect(world.reached()).toEqual({ label: 'src/cart.js:18 changed, in label()' });
+
+  world.change({ 'src/cart': `${moved}\nconst LIMIT = 1;` });
+  expect(Object.keys(world.reached())).toEqual(['empty', 'label', 'sum']);
+  world.change({ 'src/cart': moved.replace('return 0', 'return 0 +') });
+  expect(world.reached().label).toBe('src/cart.js changed, and does not parse');
+
+  world.change({ 'src/cart': moved });
+  const record = `.rlcr/qa/${readdirSync(world.path('.rlcr/qa')).find((name) => name.endsWith('.gz'))}`;
+  for (const damage of ['cut off', null]) {
+    world.write({ [record]: damage });
+    expect(Object.keys(world.reached())).toEqual(['empty', 'label', 'rate', 'sum']);
+  }
+});
+
+test('a smoke that fails has everything run, and a reached test that fails does not', (context) => {
+  const outside = `import fs from 'node:fs';\ntest('holds', () => assert.ok(!fs.existsSync('../broken')));`;
+  const world = suiteProject(context, 'node', { 'test/a': outside, 'test/b': outside });
+  world.qa('run');
+  world.write({ '../broken': '' });
+  world.commit({ 'README.md': 'Other words.\n' });
+  expect(world.qa('run')).toMatchObject({
+    full_run_reason: expect.stringMatching(/^the smoke scenario unit:test\/[ab].test.js did not pass/),
+    scenarios: [{ result: 'fail' }, { result: 'fail' }],
+  });
+});
+
+test("the runner's own config says which files are tests", (context) => {
+  const check = `test('holds', () => {});`;
+  const world = suiteProject(context, 'jest', {
+    'package.json': '{"jest": {"testMatch": ["**/*.check.js"]}}',
+    ...{ 'a.check.js': check, 'b.check.js': check, 'e2e/browser.test.js': 'throw new Error()' },
+  });
+  expect(world.results()).toEqual({ 'unit:a.check.js': 'pass', 'unit:b.check.js': 'pass' });
+  world.commit({ 'c.check.js': 'throw new Error()' });
+  expect(world.results()).toEqual({ 'unit:a.check.js': 'pass', 'unit:b.check.js': 'pass', 'unit:c.check.js': 'fail' });
+});
+
+test('each and run take odd file names and an npm script', (context) => {
+  const odd = `checks/it's [1] $(touch pwned).js`;
+  const check = `require('node:test').test('holds', () => {});`;
+  const files = { 'package.json': '{"scripts": {"test": "node --test"}}', [odd]: check, 'test/other': 'throw 1;' };
+  const world = suiteProject(context, 'node', files, {
+    keys: { each: 'checks/*.js', run: 'npm test' },
+    name: 'my répo',
+  });
+  expect([world.results(), world.exists('pwned')]).toEqual([{ [`unit:${odd}`]: 'pass' }, false]);
+});
+
+test('a suite on built output has its build run first, and is selected by the blocks of that output', (context) => {
+  const files = Object.entries(SHOP).map(([path, text]) => [path, text.replace('../src/', '../out/')]);
+  const build = { run: 'mkdir -p out; cp src/cart.js out', surfaces: ['src'], inputs_complete: true };
+  const world = suiteProject(
+    context,
+    'node',
+    { ...Object.fromEntries(files), '.gitignore': 'node_modules\nout\n' },
+    { before: { build }, keys: { needs: ['build'] } },
+  );
+  world.qa('run');
+  world.change({ 'src/cart': CART.replace('return 0', 'return 1') });
+  expect(world.results()).toMatchObject({ build: 'pass', empty: 'fail' });
+  expect(world.qa('show').scenarios.filter(({ carried }) => carried).length).toBeGreaterThan(0);
+});
+
+describe('what is no pass', () => {
+  const evidenceOf = (world) => {
+    const { outcome, scenarios } = world.qa('run');
+    expect(outcome).toBe('NEEDS_WORK');
+    return scenarios.flatMap(({ result, evidence }) => (result === 'fail' ? evidence : []));
+  };
+  const ONE = { 'test/a': `test('holds', () => {});` };
+
+  test.for(RUNNERS)('with %s, a syntax error, an empty test file, and no tests', (runner, context) => {
+    const { end } = DIALECTS[runner];
+    const world = suiteProject(context, runner, { ...ONE, 'test/broken': 'if (', [`test/silent.test.${end}`]: '' });
+    expect(evidenceOf(world)).toEqual([
+      expect.stringMatching(/SyntaxError|Unexpected|Expected|PARSE_ERROR/),
+      expect.stringMatching(/no test|at least one test/i),
+    ]);
+    world.change({ 'test/a': null, 'test/broken': null, 'test/silent': null });
+    expect(evidenceOf(world)).toEqual([expect.stringMatching(/found no tests/)]);
+  });
+
+  test('a runner that is missing or too old', (context) => {
+    const world = suiteProject(context, 'vitest', ONE);
+    world.write({ node_modules: null });
+    expect(evidenceOf(world)).toEqual([expect.stringMatching(/^vitest was not found/)]);
+    world.write({ 'node_modules/vitest/package.json': '{"version": "0.34.6"}' });
+    expect(evidenceOf(world)).toEqual([expect.stringMatching(/^vitest 0.34.6 is too old/)]);
+  });
+
+  test('a crash before any result, an exit with none, a failure of no file, and a timeout', (context) => {
+    const causes = {
+      'node --no-such-flag': /^node exited with 9 before it gave its results.*bad option/s,
+      true: /^node exited with 0 before it gave its results/,
+      'node --test; exit 3 #': /^node exited with 3, and named no test file that failed/,
+      'sleep 60;': /^Timed out after 5 s/,
+    };
+    for (const [run, cause] of Object.entries(causes)) {
+      const keys = run.startsWith('sleep') ? { run, timeout: 5 } : { run };
+      expect(evidenceOf(suiteProject(context, 'node', ONE, { keys }))).toEqual([expect.stringMatching(cause)]);
+    }
+  });
+});
