@@ -35,13 +35,13 @@ type Tally = Pick<Session, 'reviewer_calls' | 'calls_unanswered' | 'unrecorded_u
 /** The long work of one review, and what it adds to the session however it ends. */
 export class Calls {
   readonly #turn: Turn;
-  readonly #options: ReviewOptions;
+  readonly options: ReviewOptions;
   readonly tally: Tally;
 
   constructor(turn: Turn, options: ReviewOptions) {
     const { reviewer_calls, calls_unanswered, unrecorded_usage, untracked_at_start } = turn.session;
     this.#turn = turn;
-    this.#options = options;
+    this.options = options;
     this.tally = { reviewer_calls, calls_unanswered, unrecorded_usage, untracked_at_start };
   }
 
@@ -51,13 +51,13 @@ export class Calls {
 
   /** Runs work with a signal that fires when the operator or the supervisor ends the stop. */
   interruptibly<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
-    const outer = this.#options.supervisor?.signal;
+    const outer = this.options.supervisor?.signal;
     return this.#turn.interruptibly((signal) => work(outer ? AbortSignal.any([signal, outer]) : signal));
   }
 
   /** One call. It is counted before it is made, so that a call that keeps being killed is noticed. */
   async make(request: ReviewRequest, files: Files): Promise<Result> {
-    const { onProgress, supervisor } = this.#options;
+    const { onProgress, supervisor } = this.options;
     if (supervisor?.signal?.aborted) {
       await this.#save();
       throw supervisor.signal.reason;
@@ -74,7 +74,7 @@ export class Calls {
 
   /** Whether to call again, or null where nobody is there to wait. */
   async waitOut(limit: RateLimit): Promise<boolean | null> {
-    const { supervisor } = this.#options;
+    const { supervisor } = this.options;
     if (!supervisor) return null;
     await this.#save();
     return this.interruptibly((signal) => supervisor.waitOut(limit, signal));

@@ -9,6 +9,7 @@ import { endReviewed, wouldAccept } from '../../loop/rounds/round.ts';
 import { describeRegressions, describeRewrite, regressions } from '../../loop/rounds/scenarios.ts';
 import { bounce, end } from '../../loop/rounds/transitions.ts';
 import { listed } from '../../loop/text/wording.ts';
+import type { Recheck } from '../../qa/recheck.ts';
 import { checkLocks } from '../../store/locks.ts';
 import type { Inspection } from '../inspect.ts';
 import type { Files } from '../render.ts';
@@ -43,18 +44,20 @@ function underReview(session: Session): Session {
   return session.phase === 'finalize' ? { ...session, round: session.round + 1 } : session;
 }
 
-async function runScenarios(
+/** Runs the session's scenarios in one of QA's ways. QA is loaded only for a plan that has some. */
+async function withQa<Rows>(
   repo: Repo,
   { session, submission }: Ready,
   calls: Calls,
-  { onProgress }: ReviewOptions,
-): Promise<ScenarioRow[]> {
+  work: (qa: typeof import('../../qa/recheck.ts'), request: Recheck) => Promise<Rows>,
+): Promise<Rows | null> {
   const { plan, config, branch } = session;
-  if (plan.scenarios.length === 0) return [];
-  const { recheck } = await import('../../qa/recheck.ts');
+  if (plan.scenarios.length === 0) return null;
+  const qa = await import('../../qa/recheck.ts');
   const full = session.scope === 'full' && session.last_review === null;
+  const { onProgress } = calls.options;
   return calls.interruptibly((signal) =>
-    recheck({ repo, plan, config, branch, head: submission.head, full, signal, onProgress }),
+    work(qa, { repo, plan, config, branch, head: submission.head, full, signal, onProgress }),
   );
 }
 
@@ -112,21 +115,25 @@ export async function decideByReview(turn: Turn, ready: Ready, options: ReviewOp
   const calls = new Calls(turn, options);
   const current = (): Session => ({ ...ready.session, ...calls.tally });
 
-  const scenarios = await runScenarios(repo, ready, calls, options);
+  const scenarios = (await withQa(repo, ready, calls, (qa, request) => qa.recheck(request))) ?? [];
   const change = scenarios.length > 0 ? await lookAtTree(repo, ready, calls) : null;
   const sentBack = sendBack(current(), scenarios, change, head);
   if (sentBack) return sentBack;
 
   const session = underReview(ready.session);
-  const changeSince = async (): Promise<string | null> => (await lookAtTree(repo, ready, calls))?.what ?? null;
-  const obtained = await obtainReview(
-    { repo, session, evidence: { ...ready.account, head, scenarios }, calls, changeSince },
-    (review) => wouldAccept(session, ready.submission, { review, scenarios }),
-  );
+  const obtained = await obtainReview({
+    repo,
+    session,
+    evidence: { ...ready.account, head, scenarios },
+    calls,
+    changeSince: async () => (await lookAtTree(repo, ready, calls))?.what ?? null,
+    accepts: (answer) => wouldAccept(session, ready.submission, answer),
+    runWholeSuites: () => withQa(repo, ready, calls, (qa, request) => qa.runWholeSuites(request)),
+  });
   if (obtained.kind !== 'review') return withoutReview(current(), obtained);
 
   const submission = { ...ready.submission, now: new Date().toISOString() };
-  const reviewed = { ...obtained, scenarios, usage: calls.tally.unrecorded_usage ?? null };
+  const reviewed = { ...obtained, usage: calls.tally.unrecorded_usage ?? null };
   const after = endReviewed({ ...underReview(current()), phase: 'round' }, submission, reviewed);
   return withLesson(repo, current(), submission, { session: after, files: reviewResultFile(repo, after, obtained) });
 }

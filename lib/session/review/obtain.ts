@@ -1,8 +1,9 @@
 import type { Review } from '../../../schemas/review.ts';
 import type { ReviewedBy, ReviewerSettings } from '../../../schemas/reviewer.ts';
-import type { Session } from '../../../schemas/session.ts';
+import type { ScenarioRow, Session } from '../../../schemas/session.ts';
 import type { Repo } from '../../git/repo.ts';
 import { seenAfresh, withConfirmation } from '../../loop/findings/confirmation.ts';
+import { reviewByChecks } from '../../reviewers/checks.ts';
 import type { Calls, RateLimit } from './calls.ts';
 import { type Evidence, reviewPrompt } from './prompt.ts';
 
@@ -17,11 +18,15 @@ export interface Hearing {
   calls: Calls;
   /** What has changed since the round was handed in, if anything has. */
   changeSince(): Promise<string | null>;
+  accepts(answer: Answer): boolean;
+  /** The scenarios' results once each suite that must run whole before acceptance has. Null where none had to. */
+  runWholeSuites(): Promise<ScenarioRow[] | null>;
 }
 
 export interface Answer {
   kind: 'review';
   review: Review;
+  scenarios: ScenarioRow[];
   reviewers: ReviewedBy[];
   /** Why the first reviewer gave none, where the fallback answered. */
   fellBack?: string;
@@ -49,7 +54,7 @@ async function hear(
     if (change) return { kind: 'content-changed', cause: `While the reviewer ran, ${change}.` };
     if (result.kind === 'review') {
       const reviewers = [{ role, name: reviewer.name, model: reviewer.model ?? null }];
-      return { kind: 'review', review: result.review, reviewers };
+      return { kind: 'review', review: result.review, scenarios: evidence.scenarios, reviewers };
     }
     if (result.kind !== 'invalid-answer' || call === CALLS_PER_REVIEWER) return result;
     complaint = `\n## Your last answer could not be used\n\n${result.cause}\n\nAnswer again, in full.\n`;
@@ -84,17 +89,33 @@ async function patiently({ calls }: Hearing, attempt: () => Promise<Answer | NoA
   }
 }
 
-/** A review that can be used, or the reason why there is none. One that `accepts` the work goes on to be confirmed. */
-export async function obtainReview(hearing: Hearing, accepts: (review: Review) => boolean): Promise<Answer | NoAnswer> {
+async function withWholeSuites(hearing: Hearing, answer: Answer): Promise<Answer | NoAnswer> {
+  const scenarios = await hearing.runWholeSuites();
+  if (!scenarios) return answer;
+  const change = await hearing.changeSince();
+  if (change) return { kind: 'content-changed', cause: `While the scenarios ran, ${change}.` };
+  // The checks reviewer's verdict is the results, so it follows them.
+  const isByChecks = answer.reviewers[0]?.name === 'checks';
+  return { ...answer, scenarios, review: isByChecks ? reviewByChecks(hearing.session, scenarios) : answer.review };
+}
+
+async function confirmed(hearing: Hearing, first: Answer): Promise<Answer | NoAnswer> {
   const { session } = hearing;
   const { confirm } = session.reviewer;
-  const first = await patiently(hearing, () => firstOrFallback(hearing));
-  if (first.kind !== 'review' || !confirm || !accepts(first.review)) return first;
-
-  const evidence = { ...hearing.evidence, contract: '', summary: '' };
+  if (!confirm) return first;
+  const evidence = { head: hearing.evidence.head, scenarios: first.scenarios, contract: '', summary: '' };
   const fresh = { ...hearing, evidence, session: seenAfresh(session, first.review) };
   const second = await patiently(hearing, () => hear(fresh, confirm, 'confirm'));
   if (second.kind !== 'review') return { ...second, cause: `The work is not confirmed. ${second.cause}` };
   const review = withConfirmation(first.review, second.review, session);
   return { ...first, review, reviewers: [...first.reviewers, ...second.reviewers] };
+}
+
+/** A review that can be used, or the reason why there is none. The costly checks are made only of work that would pass. */
+export async function obtainReview(hearing: Hearing): Promise<Answer | NoAnswer> {
+  let result = await patiently(hearing, () => firstOrFallback(hearing));
+  for (const check of [withWholeSuites, confirmed]) {
+    if (result.kind === 'review' && hearing.accepts(result)) result = await check(hearing, result);
+  }
+  return result;
 }
