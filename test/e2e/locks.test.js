@@ -110,3 +110,66 @@ test('the commit gate warns of a summary that is written but would bounce, and o
     out: expect.stringContaining('no "Verification" section'),
   });
 });
+
+describe("the target's config", () => {
+  const CONFIG = '.rlcr/config.yaml';
+  const files = { [CONFIG]: 'max_rounds: 9\n\n\n\nmax_wait: 1\n' };
+
+  function colleague(world, changes) {
+    const there = world.at('../colleague');
+    world.git('clone', '-q', '-b', 'main', world.git('remote', 'get-url', 'origin'), there.root);
+    there.commit(changes);
+    there.git('push', '-q');
+    world.git('fetch', '-q');
+  }
+
+  test('is no breach when a merge brings it, and the session keeps its settings', () => {
+    const world = project({ files });
+    world.commit({ [CONFIG]: files[CONFIG].replace('max_wait: 1', 'max_wait: 2') });
+    world.start('--no-finalize');
+    colleague(world, { [CONFIG]: files[CONFIG].replace('9', '1') });
+    expect(world.sh('git merge -q --no-commit origin/main && git commit -qm Merge').code).toBe(0);
+    expect(world.push().out).not.toContain('lock-as');
+    expect(world.status()).toMatchObject({ budgets: { progress: { limit: 9 } } });
+    expect([world.round().code, world.push().code]).toEqual([0, 0]);
+  });
+
+  test("hides no edit of the branch's own, and the way back keeps what the target brought", () => {
+    const world = project({ files });
+    world.start();
+    colleague(world, { [CONFIG]: 'max_rounds: 1\n' });
+    world.sh(`git checkout -q origin/main -- ${CONFIG}`);
+    expect(lockProblems(world)).toHaveLength(1);
+    world.sh(`git reset -q --hard && git merge -q origin/main && echo 'max_wait: 5' >> ${CONFIG}`);
+    world.paste(lockProblems(world)[0].commands);
+    expect([world.read(CONFIG), lockProblems(world)]).toEqual(['max_rounds: 1\n', []]);
+  });
+});
+
+test('a config that a sparse checkout leaves out still holds, and is no breach', () => {
+  const world = project({ files: { '.rlcr/config.yaml': 'max_rounds: 9\n' } });
+  world.git('sparse-checkout', 'set', 'docs');
+  world.start();
+  world.work('rate.js');
+  expect([world.status().budgets.progress.limit, lockProblems(world)]).toEqual([9, []]);
+});
+
+test('a locked folder may hold links and ignored files, but nothing new', () => {
+  const world = project({ files: { 'spec/v1/a.md': '1', 'spec/v2/a.md': '2', '.gitignore': '*.pyc\n' } });
+  world.sh('ln -s v2 spec/latest && git add spec && git commit -qm Link && echo 1 > spec/old.pyc');
+  world.start('--lock', 'spec');
+  world.work();
+  world.write({ 'spec/old.pyc': '2', 'spec/new.pyc': '' });
+  expect(lockProblems(world)).toEqual([]);
+  world.sh('ln -sfn v1 spec/latest; touch spec/b.md');
+  expect(lockProblems(world).map(({ file }) => file)).toEqual(['spec/b.md', 'spec/latest']);
+});
+
+test('skip-worktree hides no edit of the plan, and the way back works', () => {
+  const world = project();
+  world.start();
+  world.git('update-index', '--skip-worktree', world.plan);
+  world.write({ [world.plan]: EDITED });
+  expect(world.paste(lockProblems(world)[0].commands).code).toBe(0);
+  expect(world.read(world.plan)).toBe(PLAN);
+});

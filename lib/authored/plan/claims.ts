@@ -36,7 +36,7 @@ export function wordsOf(entry: Entry, title: string): string {
 
 /** An entry as a criterion with no id, without the number or the `Task 3:` that it opens with. */
 export function claimOf(entry: Entry, parts: Claim[] = []): Claim {
-  const counted = /^\d+(?:\.\d+)*(?:[.)](?=\s)|[、）]|\s+\|)\s*|^\d+(?:\.\d+)+\s+(?=[^\p{Ll}])/u;
+  const counted = /^\d+(?:\.\d+)*(?:[.)](?=\s)|[、）]|\s+\|)\s*|^\d+(?:\.\d+)+\s+(?=[^\p{Ll}])|^#\d+\s+/u;
   const bare = isTitled(entry) ? unnumbered(entry.text) : entry.text.replace(counted, '');
   return { text: wordsOf(entry, unitOf(entry.text)?.rest ?? bare), line: entry.line, parts };
 }

@@ -29,7 +29,8 @@ function parentOf(id: string, ids: Set<string | undefined>): string | null {
 /** The plan's own ids stand, and the rest are numbered `AC-n`, unless the plan uses those numbers itself. */
 function numbered(claims: Claim[]): Omit<Reading, 'format'> {
   const ids = new Set(claims.map(({ id }) => id));
-  const isSelfNumbered = claims.filter(({ id }) => id?.startsWith('AC-')).length * 2 >= claims.length;
+  const own = claims.flatMap(({ id }) => (id?.startsWith('AC-') ? id : []));
+  const isSelfNumbered = own.length * 2 >= claims.length && own.some((id) => /^AC-0*1\b/.test(id));
   const taken = new Set(claims.map(({ id }) => id?.split('.')[0]));
   const defined = new Map<string, Claim>();
   const warnings: string[] = [];

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Plan } from '../../../schemas/plan.ts';
 import type { Mode, Session } from '../../../schemas/session.ts';
 import { sidecarOf } from '../../authored/locations.ts';
+import { contentDigest } from '../../git/content.ts';
 import { git, type Repo, tryGit } from '../../git/repo.ts';
 import { readWorkTree } from '../../git/work-tree.ts';
 import { modeAfterAmendment, motivating } from '../../loop/endings/recovery.ts';
@@ -10,6 +11,7 @@ import { type CriterionChange, criteriaChanges } from '../../loop/plan/changes.t
 import { topLevel } from '../../loop/plan/criteria.ts';
 import { lockOn } from '../../loop/plan/locks.ts';
 import { problemsOf, Refusal } from '../../loop/problem.ts';
+import { checkBranch, checkCommitted } from '../../loop/stop/tree.ts';
 import { asTyped } from '../../loop/text/printable.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
 import { listed } from '../../loop/text/wording.ts';
@@ -21,7 +23,7 @@ import { exclusively } from '../../store/mutex.ts';
 import { readPlan } from '../../store/plan.ts';
 import { readLatestSession } from '../../store/state.ts';
 import { cancel, noSession } from '../operator.ts';
-import { checkBranch, checkCommitted } from '../tree-checks.ts';
+import { realign } from '../realign.ts';
 import { type Draft, editDrafts } from './drafts.ts';
 import { AMEND_MUTEX } from './files.ts';
 import { forgetUndo, recordUndo, undo } from './undo.ts';
@@ -39,7 +41,8 @@ async function amendable(repo: Repo): Promise<{ session: Session; head: string }
   const tree = await readWorkTree(repo);
   if (!session || session.exit?.reason === 'complete' || tree.head === null) throw noSession(repo.root);
   const others = tree.modified.filter((path) => path !== session.plan.path);
-  const problems = [...checkBranch(tree, session), ...checkCommitted(others)];
+  const followed = await realign(repo, session, { ...tree, head: tree.head }, contentDigest(repo, tree.head));
+  const problems = [...checkBranch(tree, followed), ...checkCommitted(others)];
   if (problems.length > 0) throw new Refusal(...problems);
   return { session, head: tree.head };
 }

@@ -1,1 +1,0 @@
-export { sessionLocks } from './locks/take.ts';
