@@ -90,19 +90,19 @@ test('a plan from standard input is locked as a copy, and amended with no commit
 test('killed at any write, amend has either finished or changed nothing', () => {
   const world = atImpasse();
   world.write({ '../new.md': AMENDED });
+  world.sh('cp -a . ../saved');
   const [before, { id }] = [everything(world), world.status()];
   const NODE_OPTIONS = `--require "${PROJECT}test/support/fail-write.cjs"`;
-  let kills = 0;
-  // Each try goes on from what the last one left, which must be the impasse again.
-  while (world.status().id === id) {
-    expect(everything(world)).toBe(before);
-    kills += 1;
-    world.run('rlcr-check', ['amend', '--file', '../new.md'], { env: { FAULT: `kill:${kills}`, NODE_OPTIONS } });
+  const outcomes = [];
+  for (let nth = 1; nth < 60 && !outcomes.includes('finished'); nth += 1) {
+    world.at('..').sh('rm -rf repo && cp -a saved repo');
+    world.run('rlcr-check', ['amend', '--file', '../new.md'], { env: { FAULT: `kill:${nth}`, NODE_OPTIONS } });
+    const wasCommitted = world.git('log', '-1', '--format=%s').startsWith('Amend');
+    const isFinished = world.status().id !== id;
+    if (!isFinished) expect(everything(world)).toBe(before);
+    outcomes.push(isFinished ? 'finished' : wasCommitted ? 'commit undone' : 'undone');
   }
-  expect(kills).toBeGreaterThan(10);
-  expect([world.read('docs/plan.md'), world.git('diff', 'HEAD'), world.status().status]).toEqual([
-    AMENDED,
-    '',
-    'active',
-  ]);
+  expect([...new Set(outcomes)]).toEqual(['undone', 'commit undone', 'finished']);
+  expect([world.read('docs/plan.md'), world.git('diff', 'HEAD')]).toEqual([AMENDED, '']);
+  expect(world.status().status).toBe('active');
 });
