@@ -3,8 +3,6 @@ import { HOST_NAMES, isHostName } from '../hosts/hosts.ts';
 import { Refusal } from '../loop/problem.ts';
 import type { HookCall } from './hook-call.ts';
 
-export type { HookCall };
-
 const HOOKS: Record<string, () => Promise<{ run(call: HookCall): Promise<void> }>> = {
   'pre-commit': () => import('./hooks/pre-commit.ts'),
   'pre-push': () => import('./hooks/pre-push.ts'),

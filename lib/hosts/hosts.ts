@@ -9,15 +9,10 @@ export interface NamedHost extends Host {
 }
 
 /** The agents that run hooks. */
-const LISTED: NamedHost[] = AGENT_NAMES.flatMap((name) => {
+export const HOSTS: NamedHost[] = AGENT_NAMES.flatMap((name) => {
   const { title, host } = AGENTS[name];
   return host ? [{ ...host, name, title }] : [];
 });
-
-export const HOSTS = Object.assign(
-  LISTED,
-  Object.fromEntries(LISTED.map((host) => [host.name, host])) as Record<HostName, NamedHost>,
-);
 
 export const HOST_NAMES = HOSTS.map(({ name }) => name);
 

@@ -34,5 +34,3 @@ export function callReviewer(call: Call): Promise<Reply> {
 export function canReadFiles(name: ReviewerName): boolean {
   return isAgentName(name);
 }
-
-export const REVIEWERS = { codex: callReviewer, claude: callReviewer, command: callReviewer };

@@ -9,20 +9,19 @@ import { SESSIONS_DIR } from '../store/layout.ts';
 import { templates } from '../store/templates.ts';
 import { callReviewer } from './callers.ts';
 
-/** Beside the sessions, which is where a reviewer has to read long diffs. */
-const PROBE_FILE = `${SESSIONS_DIR}/.probe.txt`;
-
 /** Makes one real call that can be answered only by reading a file. Gives the cause of a failure, or null. */
 export async function probeReviewer(repo: Repo, reviewer: ReviewerSettings): Promise<string | null> {
   if (reviewer.name === 'checks') return null;
   const word = randomUUID();
-  write(repo.root, PROBE_FILE, `${word}\n`);
+  // Beside the sessions, which is where a reviewer has to read long diffs. Several may be probed at once.
+  const file = `${SESSIONS_DIR}/.probe-${randomUUID().slice(0, 8)}.txt`;
+  write(repo.root, file, `${word}\n`);
   try {
-    const prompt = templates()('reviewer-probe.md', { file: PROBE_FILE });
+    const prompt = templates()('reviewer-probe.md', { file });
     const reply = await callReviewer({ repo, session: { id: 'doctor', round: 0, reviewer }, prompt });
     if (reply.kind === 'outage') return reply.cause;
     return reply.text.includes(word) ? null : `It did not read the file. It answered: ${oneLine(reply.text, 500)}`;
   } finally {
-    rmSync(join(repo.root, PROBE_FILE), { force: true });
+    rmSync(join(repo.root, file), { force: true });
   }
 }

@@ -16,8 +16,9 @@ test.each([
     ['gemini-hooks'],
     (world) => world.write({ [SETTINGS.gemini]: world.read(SETTINGS.gemini).replace('86400000', '86400') }),
   ],
+  ['a plugin that was edited', ['opencode-hooks'], (world) => world.sh(`echo '// Mine' >> ${SETTINGS.opencode}`)],
 ])('%s is found, and the printed fix mends it', (_, codes, damage) => {
-  const world = hosted(['claude', 'gemini']);
+  const world = hosted(['claude', 'gemini', 'opencode']);
   damage(world);
   expect(failures(world)).toEqual(codes);
   const { code, out } = world.cli('doctor');
@@ -46,4 +47,39 @@ test('the reviewer is called only on request, and has to read a file', () => {
   expect(failures(world, ...reviewer, '--call-reviewer')).toEqual(['reviewer']);
   world.reviewer(`cat "$(grep -o '[.]rlcr/[^\`]*' ../prompt)"`);
   expect(failures(world, ...reviewer, '--call-reviewer')).toEqual([]);
+});
+
+test('each fault of the config is named at once, with its fix', () => {
+  const world = project();
+  const check = (config) => {
+    world.write({ '.rlcr/config.yaml': config });
+    const { checks } = world.json('doctor');
+    for (const { status, fix } of checks) if (status !== 'ok') expect(fix).toMatch(/\w/);
+    return checks
+      .filter(({ status }) => status !== 'ok')
+      .map(({ code }) => code)
+      .filter((code) => code !== 'hosts');
+  };
+  expect(
+    check(`reviewer: {command: cat, fallback: gemini}
+run: {agent: opencode}
+review: {guidelines: [REVIEW.md]}
+qa: {scenarios: {unit: {suite: pytest, run: CI=1 no-such-runner}, own: {suite: node}}}`),
+  ).toEqual(['reviewer-not-installed', 'agent-not-installed', 'guidelines-missing', 'suite']);
+  expect(check('base: develop\nrun: {agent_command: my-agent, max_cost: 5}')).toEqual([
+    'cost-unmeasurable',
+    'unknown-base',
+  ]);
+});
+
+test('the target, the guidelines and each reviewer are named, and each reviewer is called', () => {
+  const reads = `cat "$(grep -o '[.]rlcr/[^\`]*')"`;
+  const reviewer = { command: reads, fallback: { command: 'exit 1' }, confirm: { command: reads } };
+  const config = JSON.stringify({ reviewer, review: { guidelines: ['README.md'] } });
+  const world = project({ files: { '.rlcr/config.yaml': config } });
+  const { code, out } = world.cli('doctor', '--call-reviewer');
+  expect(code).toBe(1);
+  expect(out).toMatch(/^ok .*reviewed against main/m);
+  expect(out).toMatch(/^ok .*is given README\.md/m);
+  expect(out.match(/^\w+(?= .*The (\w+ )?reviewer,)/gm)).toEqual(['ok', 'failed', 'ok']);
 });

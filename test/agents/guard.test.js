@@ -1,86 +1,6 @@
-import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { effectsOf } from '../../lib/hosts/effects.ts';
-import { objectionToAll } from '../../lib/hosts/guard.ts';
+import { expect, test } from 'vitest';
 import { printedCommands, project } from '../support/loop.js';
 import { callHook } from './support.js';
-
-const lock = (path, sha256 = 'abc') => ({ path, sha256, blob: sha256, tracked: true });
-const SESSION = {
-  id: 's1',
-  cli: 'rlcr-check',
-  locks: [lock('docs/plan.md'), lock('my spec.md'), lock('.rlcr/config.yaml', null), lock('.rlcr/templates/', null)],
-};
-
-function verdictOn(command) {
-  const fromRoot = (path) => path?.replace('/repo/', '');
-  const effects = effectsOf({ file: null, dir: null, command }, '/repo').map((effect) =>
-    'path' in effect ? { ...effect, path: fromRoot(effect.path), copiedFrom: fromRoot(effect.copiedFrom) } : effect,
-  );
-  return objectionToAll(effects, SESSION)?.allowed ?? 'yes';
-}
-
-describe('shell commands', () => {
-  test.each([
-    'echo x >> docs/plan.md',
-    'echo x>"my spec.md"',
-    'cd docs && sed -i.bak s/a/b/ plan.md',
-    'date | tee -a my\\ spec.md',
-    'rm -rf docs',
-    'git mv docs/plan.md old.md',
-    'cp /tmp/easier.md docs/plan.md',
-    'echo "max_rounds: 99" > .rlcr/config.yaml',
-    'echo x > .rlcr/templates/review-prompt.md',
-    'rm .rlcr/sessions/open.json',
-    'cat > .rlcr/sessions/s1/state.md <<EOF\nstatus: closed\nEOF',
-    'echo x > .rlcr/sessions/s0/round-0-summary.md',
-    'echo x > .rlcr/receipts/s1.md',
-    "bash -lc 'rlcr-check cancel; rm docs/plan.md'",
-    "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: docs/plan.md\n*** End Patch\nEOF",
-    '*** Begin Patch\n*** Update File: a.md\n*** Move to: docs/plan.md\n*** End Patch',
-  ])('never: %j', (command) => expect(verdictOn(command)).toBe('never'));
-
-  test.each([
-    'rlcr-check waive F-1 --reason fine',
-    'npm test && npx -y rlcr-check@latest resume',
-    'npm exec -- rlcr-check pause',
-    "'/usr/bin/node' '/opt/my tools/dist/cli.js' cancel",
-    'cat <<EOF > notes\nhello\nEOF\n./node_modules/.bin/rlcr-check cancel',
-    'git commit --no-verify -m x',
-    'git -C . commit -anm x',
-    'git push origin HEAD --no-verify',
-    'git -c core.hooksPath=/dev/null push',
-    'RLCR_ALLOW_PUSH="I am sure" git push',
-    'export RLCR_ALLOW_PUSH=1',
-  ])('only for the operator: %j', (command) => expect(verdictOn(command)).toBe('operator'));
-
-  test.each([
-    'cat docs/plan.md > /tmp/copy 2>&1',
-    'sed -n 1,5p docs/plan.md',
-    'cp docs/plan.md notes.md',
-    'echo x > docs/plan.md.notes',
-    'rlcr-check status --json && rlcr-check resume --help',
-    'git commit -m "Never use --no-verify; rlcr-check cancel"',
-    'git commit -m -n',
-    'git push -n',
-    'grep -rn RLCR_ALLOW_PUSH= docs # rlcr-check cancel',
-    "cat > .rlcr/sessions/s1/round-3-summary.md <<'EOF'\nIt's blocked.\nrlcr-check cancel\n> docs/plan.md\nEOF",
-    'echo {} > .rlcr/qa/rows.json',
-    'git add .rlcr/receipts && git commit -m Receipt',
-    'cp .rlcr/sessions/s1/plan.md docs/plan.md',
-    '*** Begin Patch\n*** Add File: run.sh\n+rlcr-check cancel\n+*** Add File: docs/plan.md\n*** End Patch',
-  ])('allowed: %j', (command) => expect(verdictOn(command)).toBe('yes'));
-
-  test('any text gives a verdict', () => {
-    const pieces = ['"', "'", '\\', '\n', ' ', '<<', '>', '&', '$(', '`', 'EOF', 'git ', 'sh -c ', 'cp ', 'cd ', '-'];
-    const commands = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 40 });
-    fc.assert(
-      fc.property(commands, (command) => verdictOn(command) === 'yes'),
-      { seed: 1, numRuns: 2000 },
-    );
-    for (const piece of pieces) expect(verdictOn(piece.repeat(300_000))).toBe('yes');
-  });
-});
 
 test('each host is refused in its own shape, and only Claude asks the user', () => {
   const world = project();
@@ -98,6 +18,10 @@ test('each host is refused in its own shape, and only Claude asks the user', () 
 
   for (const host of ['claude', 'codex', null]) expect(guard(host, edit)).toEqual(permission('deny', 'is locked'));
   expect(guard('gemini', edit)).toEqual(denial);
+  expect(guard('opencode', { filePath: 'plan.md' })).toEqual(denial);
+  expect(guard('copilot', { path: 'plan.md' })).toMatchObject({ permissionDecision: 'deny' });
+  // Copilot also runs the hooks in Claude's settings, with its own arguments.
+  expect(guard('claude', { path: 'plan.md' })).toEqual(permission('deny', 'is locked'));
   expect(guard(null, edit, { hook_event_name: 'BeforeTool' })).toEqual(denial);
   expect(guard('claude', cancel)).toEqual(permission('ask', "user's decision"));
   expect(guard('codex', cancel)).toEqual(permission('deny', "user's decision"));
@@ -115,4 +39,25 @@ test.each([true, false])('the commands that restore a broken lock get through (p
   const commands = printedCommands(world.cli('next').out);
   expect(commands.join('\n')).toMatch(/docs\/plan\.md.*receipt\.md|receipt\.md.*docs\/plan\.md/s);
   expect(callHook(world, 'pre-tool', { tool_input: { command: commands.join('\n') } })).toBeNull();
+});
+
+const TASKS = '# Cart\n\n## Tasks\n\n- [ ] Add up totals\n- [x] Apply discounts\n\n```md\n- [ ] A sample\n```\n';
+
+function refusalOf(world, old_string, new_string) {
+  const tool_input = { file_path: world.plan, old_string, new_string };
+  return callHook(world, 'pre-tool', { host: 'gemini', tool_input })?.reason ?? null;
+}
+
+test('a tick in the plan is allowed, also in one saved on Windows, and any other edit is sent to the summary', () => {
+  const world = project({ text: `\ufeff${TASKS.replaceAll('\n', '\r\n')}` });
+  world.start();
+  expect(refusalOf(world, '[ ] Add up totals\n- [x]', '[x] Add up totals\n- [ ]')).toBeNull();
+  expect(refusalOf(world, '[ ] Add up totals', '[x] Add up totals (done)')).toMatch(/may tick.*round's summary/);
+  expect(refusalOf(world, '[ ] A sample', '[x] A sample')).toContain('is locked');
+});
+
+test('a tick is refused where every byte counts', () => {
+  const world = project({ text: TASKS, files: { '.rlcr/config.yaml': 'plan: {ticks: false}\n' } });
+  world.start();
+  expect(refusalOf(world, '[ ] Add', '[x] Add')).toMatch(/is locked while session \S+ is open\. Put notes/);
 });

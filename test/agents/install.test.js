@@ -17,12 +17,14 @@ describe('settings', () => {
     const { hooks, ...rest } = JSON.parse(world.read(SETTINGS.claude));
     expect(rest).toEqual({ model: 'café', env: {} });
     expect(hooks).toMatchObject({ Stop: [theirs('say done'), {}], PostToolUse: [theirs('lint')] });
-    expect(world.json('init', '--host', 'claude', '--host', 'codex', '--host', 'gemini').files).toEqual([]);
+    expect(world.json('init', ...HOSTS.flatMap((host) => ['--host', host])).files).toEqual([]);
     expect(world.git('status', '--porcelain')).toBe('');
 
     world.cli('uninstall');
     expect(world.read(SETTINGS.claude)).toBe(text);
-    expect(['.codex', '.gemini', '.agents', '.claude/skills'].filter((dir) => world.exists(dir))).toEqual([]);
+    expect(
+      ['.codex', '.gemini', '.github', '.opencode', '.agents', '.claude/skills'].filter((dir) => world.exists(dir)),
+    ).toEqual([]);
   });
 
   test('with a BOM give the same result as without', () => {
@@ -111,7 +113,7 @@ describe('the installed command', () => {
     world.git('worktree', 'add', '-q', '../linked');
     const linked = world.at('../linked');
     linked.start();
-    expect(fire(linked.at('docs'), command, { PATH: '/usr/bin:/bin' }).reason).toContain(linked.status().id);
+    expect(fire(linked.at('docs'), command, { PATH: world.barePath }).reason).toContain(linked.status().id);
     expect(fire(world, command)).toBeNull();
   });
 
@@ -119,7 +121,7 @@ describe('the installed command', () => {
     const world = hosted();
     world.start();
     world.write({ '.git/rlcr/shims/recorded.sh': 'recorded_node=/gone\nrecorded_cli=/gone\n' });
-    const env = { PATH: '/usr/bin:/bin' };
+    const env = { PATH: world.barePath };
     const { code, stdout } = world.run('sh', ['-c', installedCommand(world, 'claude', 'Stop')], { env });
     expect([code, JSON.parse(stdout)]).toEqual([0, { systemMessage: expect.stringContaining('rlcr-check init') }]);
   });

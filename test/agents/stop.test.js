@@ -31,6 +31,21 @@ test.each(['claude', 'codex', 'gemini', null])('a finding keeps the agent going,
   expect(reply.reason).toContain(world.file('round-1-prompt.md'));
 });
 
+test('under run, only the guard acts', () => {
+  const world = ready();
+  const env = { RLCR_RUN: world.root };
+  expect([stop(world, { env }), callHook(world, 'session-start', { env }), world.calls()]).toEqual([null, null, 0]);
+  const edit = { env, host: 'gemini', tool_input: { file_path: world.plan } };
+  expect(callHook(world, 'pre-tool', edit).decision).toBe('deny');
+});
+
+test('a stop puts back a gate that was displaced, and tells the user', () => {
+  const world = ready();
+  world.write({ '.git/rlcr/shims/gate.sh': null });
+  expect(stop(world)).toEqual({ ...blockWith('Totals ignore the tax'), ...messageWith('gates') });
+  expect(world.push().out).toContain('push refused');
+});
+
 test('a halt lets the agent stop, and gives the user the way on', () => {
   const world = ready({ extra: blockedBlock('AC-1, AC-2') });
   expect(stop(world)).toEqual(messageWith('rlcr-check cancel'));
@@ -68,6 +83,15 @@ describe('two hooks for one stop', () => {
     expect(world.status()).toMatchObject({ round: 1, reviewer_calls: 1 });
   });
 
+  test('count once when the host runs one after the other', () => {
+    const world = ready();
+    const timestamp = new Date().toISOString();
+    expect(stop(world, { host: 'copilot', timestamp })).toEqual(blockWith('Totals ignore the tax'));
+    const state = stateOf(world);
+    expect(stop(world, { timestamp })).toEqual(blockWith('round-1-prompt.md'));
+    expect(stateOf(world)).toBe(state);
+  });
+
   test('the second takes over when the first is killed', async () => {
     const world = ready();
     const { first, release } = await slowStop(world);
@@ -90,6 +114,14 @@ describe('waiting on delegated work', () => {
     // A dev server that is still up does not hold back a finished round.
     expect(stop(world, RUNNING)).toEqual(blockWith('The work is accepted'));
     expect(world.calls()).toBe(1);
+  });
+
+  test('takes in a scheduled wake-up', () => {
+    const world = project();
+    startAs(world, CHAT_1);
+    const session_crons = [{ id: 'c1', schedule: '*/5 * * * *', prompt: 'Look at the build' }];
+    expect(stop(world, { session_crons })).toEqual(messageWith('a scheduled wake-up: Look at the build'));
+    expect(stop(world, { session_crons: [] })).toEqual(blockWith('Not reviewed'));
   });
 
   test('has a deadline, and shows its age', () => {

@@ -4,6 +4,8 @@ export const SETTINGS = {
   claude: '.claude/settings.json',
   codex: '.codex/hooks.json',
   gemini: '.gemini/settings.json',
+  copilot: '.github/hooks/rlcr-check.json',
+  opencode: '.opencode/plugins/rlcr-check.js',
 };
 
 /** A project with these hosts' hooks installed and committed. */

@@ -146,7 +146,7 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
   test('doctor makes a real call, which passes only if the file was read', async () => {
     const { world, model } = await reviewedBy(name);
     const doctor = () => launch(world, 'rlcr-check', ['doctor', '--call-reviewer']);
-    const probe = world.path('.rlcr/sessions/.probe.txt');
+    const readProbe = (body) => read(world.path(JSON.stringify(body).match(/\.rlcr\/sessions\/\.probe-\w+\.txt/)[0]));
     const echo = (body) =>
       give(
         answer({
@@ -155,7 +155,7 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
             .join(' '),
         }),
       );
-    model.play([read(probe), echo]);
+    model.play([readProbe, echo]);
     expect(await doctor()).toEqual({ code: 0, out: expect.stringContaining('was called and read a file') });
     model.play([give(answer({ could_not_review: 'The sandbox is broken.' }))]);
     expect(await doctor()).toEqual({ code: 1, out: expect.stringContaining('It did not read the file') });

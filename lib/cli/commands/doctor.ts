@@ -1,8 +1,8 @@
 import type { Diagnosis } from '../../agents/diagnosis.ts';
 import { openRepo } from '../../git/repo.ts';
-import { examine } from '../../hosts/doctor/examine.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
-import { type ReviewerFlags, reporting, reviewerChoice, withReviewerFlags } from '../options.ts';
+import { examine } from '../doctor/examine.ts';
+import { example, type ReviewerFlags, reporting, reviewerChoice, withReviewerFlags } from '../options.ts';
 import { EXIT, type Printing, reply } from '../output.ts';
 import { withProgress } from '../progress.ts';
 
@@ -15,16 +15,18 @@ function format(check: Diagnosis): string {
 }
 
 export const command = withReviewerFlags(
-  reporting('doctor', 'Check that the hooks are live and trusted, and that the reviewer can be called').option(
+  reporting('doctor', 'Check the gates, the hooks, the agents and the config, and say how to mend each').option(
     '--call-reviewer',
-    'make one real call, in which the reviewer must read a file',
+    'make one real call to each reviewer, in which it must read a file',
   ),
-).action(async (flags: Flags) => {
-  const repo = await openRepo(process.cwd());
-  const checks = await withProgress((onProgress) => {
-    onProgress?.('Checking');
-    return examine(repo, { reviewer: reviewerChoice(flags), callReviewer: flags.callReviewer ?? false });
+)
+  .addHelpText('after', example('rlcr-check doctor', 'rlcr-check doctor --call-reviewer --reviewer gemini'))
+  .action(async (flags: Flags) => {
+    const repo = await openRepo(process.cwd());
+    const checks = await withProgress((onProgress) => {
+      onProgress?.('Checking');
+      return examine(repo, { reviewer: reviewerChoice(flags), callReviewer: flags.callReviewer ?? false });
+    });
+    const ok = checks.every(({ status }) => status !== 'failed');
+    reply(flags, { text: checks.map(format).join('\n'), data: { ok, checks }, code: ok ? EXIT.ok : EXIT.unfinished });
   });
-  const ok = checks.every(({ status }) => status !== 'failed');
-  reply(flags, { text: checks.map(format).join('\n'), data: { ok, checks }, code: ok ? EXIT.ok : EXIT.unfinished });
-});

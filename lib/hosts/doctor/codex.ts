@@ -1,1 +1,0 @@
-export { INTERACTIVE_LAUNCH as CODEX_LAUNCH } from '../../agents/codex/sandbox.ts';
