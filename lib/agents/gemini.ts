@@ -87,17 +87,10 @@ export const gemini: Agent = {
   package: '@google/gemini-cli',
   login: 'Start "gemini" and sign in, or set GEMINI_API_KEY.',
   reportsDollars: false,
-  permissions:
-    'edits files in this work tree and runs any shell command, with no sandbox unless your settings have one',
+  permissions: 'uses every tool unasked, with no sandbox unless your settings have one',
+  // Any narrower mode denies commands as plain as "rm -rf build" and any with $(…) in them.
   implementer: ({ model }) => ({
-    argv: [
-      ...HEADLESS,
-      '--approval-mode',
-      'auto_edit',
-      '--allowed-tools',
-      'run_shell_command',
-      ...option('--model', model),
-    ],
+    argv: [...HEADLESS, '--approval-mode', 'yolo', ...option('--model', model)],
     env: TRUSTED,
   }),
   reviewer,

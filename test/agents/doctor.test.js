@@ -68,7 +68,7 @@ qa: {scenarios: {unit: {suite: pytest, run: CI=1 no-such-runner}, own: {suite: n
   ).toEqual(['reviewer-not-installed', 'agent-not-installed', 'guidelines-missing', 'suite']);
   expect(check('base: develop\nrun: {agent_command: my-agent, max_cost: 5}')).toEqual([
     'cost-unmeasurable',
-    'unknown-base',
+    'base-unknown',
   ]);
 });
 

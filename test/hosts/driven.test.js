@@ -29,26 +29,27 @@ async function run(place, name, ...flags) {
 describe.each(Object.keys(AGENTS))('run --agent %s', (name) => {
   const { shell, write, rateLimit } = AGENTS[name];
 
-  /** One round's script, after which the reviewer gives this answer. */
-  function round(world, file, review) {
+  /** The script of one round, which adds a file. */
+  function round(file) {
     return [
       shell(`cat > ${file} <<'END'\ndone\nEND\ngit add ${file} && git commit -q -m "Add $(basename ${file})"`),
       shell(FILL_FORMS),
-      () => {
-        world.reviewer(review);
-        return { text: 'Done.' };
-      },
+      { text: 'Done.' },
     ];
   }
 
   test('goes through a finding and a fix to a receipt, in a linked work tree', async () => {
     const { world, model } = await driven(name);
+    const [found, fixed] = [{ findings: [finding('Totals ignore the tax')] }, { prior: { 'F-1': 'fixed' } }].map(
+      (review) => JSON.stringify(answer(review)),
+    );
+    world.reviewer(`if [ -e tax.js ]; then echo '${fixed}'; else echo '${found}'; fi`);
     const tree = world.at('../repo.worktrees/plan');
     const requests = model.play([
       write(tree.path('notes.md'), 'Notes.\n'),
       shell('git add notes.md && git commit -q -m Notes'),
-      ...round(world, 'cart.js', answer({ findings: [finding('Totals ignore the tax')] })),
-      ...round(world, 'tax.js', answer({ prior: { 'F-1': 'fixed' } })),
+      ...round('cart.js'),
+      ...round('tax.js'),
     ]);
     const { code, out, end, events } = await run(world, name, '--worktree');
 
@@ -70,7 +71,7 @@ describe.each(Object.keys(AGENTS))('run --agent %s', (name) => {
     const { world, model } = await driven(name);
     // Codex skips hooks that the user has not approved.
     const breach = name === 'codex' ? [] : [write(world.path(world.plan), '# An easier plan\n')];
-    const script = [...breach, ...round(world, 'cart.js', answer())];
+    const script = [...breach, ...round('cart.js')];
     const hasWaited = () => world.read(world.file('round-0-transcript.log')).match(/starts at/g).length > 1;
     const requests = model.play([() => (hasWaited() ? script.shift() : rateLimit)]);
     const { code, out, events } = await run(world, name);
