@@ -4,9 +4,9 @@ import { dirname, join, relative } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../authored/data.ts';
 import type { Repo } from '../../git/repo.ts';
-import { Refusal } from '../../loop/problem.ts';
+import { type Problem, Refusal } from '../../loop/problem.ts';
 import { listed } from '../../loop/text/wording.ts';
-import { CLI_PATH } from '../../process/installation.ts';
+import { CLI_PATH, cliCommand } from '../../process/installation.ts';
 import { listDir, readBytes, readText, write } from '../../store/files.ts';
 import { readHookSettings } from './git-config.ts';
 import { earlierFolder, otherHooksIn } from './hooks-folder.ts';
@@ -17,6 +17,8 @@ import { EXECUTABLE, type Files, GATES, shipped } from './shims.ts';
 const MANIFEST = 'package.json';
 const SCRIPT = 'rlcr-check.sh';
 const HOOK_LINE = `. "\${0%/*}/${SCRIPT}"\n`;
+const ADD_PACKAGE =
+  'Without rlcr-check, a clone cannot commit or push. Add it: npm install --save-dev <its tarball or git URL>';
 const SHEBANG = '#!/usr/bin/env sh\n';
 /** The shebang, and the line by which husky 8 runs the hook again. */
 const PREAMBLE = /^(?:#!.*\n)?(?:\s*\. .*husky\.sh"?\s*?\n)?/;
@@ -112,11 +114,24 @@ export async function shareGates(repo: Repo): Promise<Shared> {
     ...(folder === null
       ? [...(await takeUpHusky(repo)), 'package.json runs husky. Update your lockfile: npm install']
       : []),
-    ...(dependsOn(manifest, 'rlcr-check')
-      ? []
-      : ['Without rlcr-check, a clone cannot commit or push. Add it: npm install --save-dev <its tarball or git URL>']),
+    ...(dependsOn(manifest, 'rlcr-check') ? [] : [ADD_PACKAGE]),
   ];
   return { files: changed.map(([file]) => file), notes };
+}
+
+/** Whether the repository shares the gates, or what would keep a colleague's clone from having them. */
+export function readSharing(root: string): 'none' | 'shared' | Problem {
+  const manifest = readBytes(root, MANIFEST) ? readManifest(root).manifest : {};
+  const dir = huskyFolder(manifest) ?? '.husky';
+  if (!listDir(root, dir).includes(SCRIPT)) return 'none';
+  const broken = (cause: string, fix: string, ...commands: string[]): Problem => {
+    return { code: 'shared-gates', message: `The gates are shared through husky, but ${cause}.`, fix, commands };
+  };
+  const again = `${cliCommand(root)} init --shared`;
+  const missing = GATES.find((gate) => !readBytes(root, `${dir}/${gate}`)?.includes(SCRIPT));
+  if (missing) return broken(`${dir}/${missing} does not run its gate`, 'Run:', again);
+  if (huskyFolder(manifest) === null) return broken('npm install does not run husky', 'Run:', again);
+  return dependsOn(manifest, 'rlcr-check') ? 'shared' : broken('package.json does not list rlcr-check', ADD_PACKAGE);
 }
 
 /** Takes the gates out of the tracked hooks, and leaves husky, which may serve others. Gives the files that changed. */
