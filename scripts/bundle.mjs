@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // The oxc packages are native. Everything else is bundled, since loading from node_modules takes three times as long.
@@ -20,26 +20,36 @@ const GUESTS = {
 };
 
 /** CommonJS, because Node starts it sooner and its compiled code can be cached. Each import() still runs lazily. */
-function commonJs(dirname, define = {}) {
+function commonJs(dirname, { opening = '', define = {}, supported = {} }) {
   return {
     ...BUNDLED,
     format: 'cjs',
-    supported: { 'dynamic-import': false },
-    banner: { js: `'use strict';const moduleDir=${dirname};` },
+    supported: { 'dynamic-import': false, ...supported },
+    banner: { js: `${opening}'use strict';const moduleDir=${dirname};` },
     define: { 'import.meta.dirname': 'moduleDir', ...define },
   };
 }
 
-async function bundleCli() {
+/** One function in plain ASCII, as code-cache.ts reads it. A single other character would double its size in memory. */
+async function bundleMain() {
   const main = await build({
-    ...commonJs('__dirname'),
+    // With no raw templates, esbuild escapes all but regular expressions, where an escape means the same.
+    ...commonJs('__dirname', { opening: '(function(require,__dirname){', supported: { 'template-literal': false } }),
+    footer: { js: '})' },
     entryPoints: ['lib/cli/main.ts'],
     outdir: 'dist/lib',
     entryNames: '[name]-[hash]',
   });
-  const MAIN_BUNDLE = JSON.stringify(Object.keys(main.metafile.outputs)[0]);
+  const [file] = Object.keys(main.metafile.outputs);
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+  return { main, file };
+}
+
+async function bundleCli() {
+  const { main, file } = await bundleMain();
   const bin = await build({
-    ...commonJs("__dirname+'/lib'", { MAIN_BUNDLE }),
+    ...commonJs("__dirname+'/lib'", { define: { MAIN_BUNDLE: JSON.stringify(file) } }),
     entryPoints: ['lib/cli/bin.ts'],
     outfile: 'dist/cli.js',
   });

@@ -41,13 +41,13 @@ function saveCache(file: string, script: Script, runs: number): void {
 }
 
 /**
- * Runs one of the package's CommonJS bundles from compiled code that is kept beside it, one cache for each use.
+ * Runs the package's bundle, which is one function in ASCII, from compiled code that is kept beside it, one cache for each use.
  * Compiling is a third of a round's time, and Node 20 has no `module.enableCompileCache`.
  */
 export function runCached(bundle: string, use: string): void {
   const filename = join(PACKAGE_ROOT, bundle);
   const file = `${filename}.${use}-${process.version}-${process.arch}.cache`;
-  const source = `(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
+  const source = readFileSync(filename, 'latin1');
   const cache = readCache(file);
   const script = new Script(source, { filename, cachedData: cache.code });
   const runs = script.cachedDataRejected ? 0 : cache.runs;
