@@ -3,14 +3,23 @@
 hook=$1
 shift
 
-case $hook in
-pre-commit)
-  [ -e .rlcr/sessions/open.json ] || [ -d .humanize/rlcr ] ||
-    ! git diff --cached --quiet -- .rlcr/sessions .rlcr/qa .rlcr/lessons.md || exit 0
-  ;;
-pre-push)
+# The commit gate notes a session's folder, its first commit and the paths that it guards, when it finds the session's
+# files in order. True if none of those files has changed since, and the index has those paths as that commit had them.
+is_as_checked() {
+  read -r session && read -r start || return
+  for file in .rlcr/sessions/open.json "$session" "$session"/*.md; do
+    [ .rlcr/sessions/.checked -nt "$file" ] || return
+  done
+  while IFS= read -r path; do set -- "$@" "$path"; done
+  git --literal-pathspecs diff-index --cached --quiet --ignore-submodules=none --end-of-options "$start" -- "$@"
+}
+
+if [ "$hook" = pre-push ]; then
   # From outside the work tree there is no config to look at.
   [ -d "${0%/*}/../journal" ] || [ ! -e .git ] || grep -qsiE '^[^#]*always' .rlcr/config.yaml || exit 0
-  ;;
-esac
+elif [ -e .rlcr/sessions/open.json ]; then
+  [ -f .rlcr/sessions/.checked ] && is_as_checked <.rlcr/sessions/.checked 2>/dev/null && exit 0
+elif [ ! -d .humanize/rlcr ]; then
+  git diff --cached --quiet -- .rlcr/sessions .rlcr/qa .rlcr/copies .rlcr/lessons.md && exit 0
+fi
 exec sh "${0%/*}/launch.sh" hook "$hook" -- "$@"

@@ -28,7 +28,7 @@ function staged(world) {
 const SUITES = {
   hooks() {
     const [idle, busy, written] = [staged(installed()), staged(start(installed())), start(installed())];
-    prepareRound(written, { summaryBytes: 400 });
+    const { dir } = prepareRound(written, { summaryBytes: 400 });
     const branched = accept(installed((world) => addBranches(world, 200)));
     const aged = installed((world) => {
       addReceipts(world, 500);
@@ -44,7 +44,7 @@ const SUITES = {
       refused: { ...edit(busy, 'plan.md'), prints: /deny/ },
       shell: agentHook(busy, 'PreToolUse', { tool_name: 'Bash', tool_input: { command: 'npm test && git status' } }),
       commit: gitHook(busy, 'pre-commit'),
-      checked: gitHook(staged(written), 'pre-commit'),
+      checked: { ...gitHook(staged(written), 'pre-commit'), before: () => written.sh(`touch ${dir}/*-summary.md`) },
       push: { ...prePush(branched), prints: /covered/ },
       agedPush: { ...prePush(accept(aged)), prints: /covered/ },
       round,

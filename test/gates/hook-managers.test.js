@@ -114,7 +114,7 @@ describe('two gits on one clone', () => {
     world.cli('next');
     for (const kind of GITS) {
       useGit(context, world, kind).cli('init');
-      expect(gateRuns(world, 'pre-commit', 'git commit --allow-empty -m x')).toBe(1);
+      expect(gateRuns(world, 'pre-commit', BREACH)).toBe(1);
       expect(gateRuns(world, 'pre-push', 'git push origin HEAD')).toBe(1);
     }
   });

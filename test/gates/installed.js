@@ -32,7 +32,7 @@ export function useProgram(context, world, name) {
   symlinkSync(program, join(world.bin, basename(program)));
 }
 
-/** How often a git command runs the gate of this name. */
+/** How often a git command starts Node for the gate of this name. */
 export function gateRuns(place, gate, command) {
   const log = join(place.top, 'node-runs');
   const spy = `require('fs').appendFileSync(${JSON.stringify(log)}, process.argv.slice(2, 4).join(' ') + '\\n');`;

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { printedCommands, project } from '../support/loop.js';
 import { CLI, PROJECT } from '../support/world.js';
-import { gateRuns, REFUSED_PUSH } from './installed.js';
+import { BREACH, gateRuns, REFUSED_PUSH } from './installed.js';
 
 const CONFIG = { '.rlcr/config.yaml': 'push:\n  require: always\n', '.gitignore': 'node_modules\n' };
 
@@ -42,7 +42,7 @@ test("a colleague's fresh clone has the gates, and they run once when it also ha
 
   colleague.start();
   expect(colleague.sh('HUSKY=0 git push origin HEAD')).toMatchObject(REFUSED_PUSH);
-  expect(gateRuns(colleague, 'pre-commit', 'git commit --allow-empty -m x')).toBe(1);
+  expect(gateRuns(colleague, 'pre-commit', BREACH)).toBe(1);
   expect(gateRuns(colleague, 'pre-push', 'git push origin HEAD')).toBe(1);
 });
 
