@@ -26,6 +26,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   qa: () => import('./commands/qa.ts'),
   audit: () => import('./commands/audit.ts'),
   doctor: () => import('./commands/doctor.ts'),
+  prune: () => import('./commands/prune.ts'),
 };
 
 /** Usage errors become refusals, so that they print and exit like every other problem. */
