@@ -1,13 +1,13 @@
 // DAYS=1000 SEED=1 npx vitest run test/gates/days plays more of them. A failure prints its seed and its day.
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
-import { answer, project } from '../support/loop.js';
+import { project } from '../support/loop.js';
 import { Day, SHARED } from './days/day.js';
 import { MOVES } from './days/moves.js';
+import { MET } from './support.js';
 
 const [DAYS, SEED] = [Number(process.env.DAYS ?? 6), Number(process.env.SEED ?? 1)];
 const MOVES_A_DAY = 14;
 const FILES = { 'src/shared': SHARED, '.rlcr/config.yaml': 'reviewer: {command: sh "$HOME/../reviewer.sh"}\n' };
-const ACCEPTING = answer({ criteria: { PLAN: 'met' } });
 
 /** Mulberry32. */
 function seeded(seed) {
@@ -30,7 +30,7 @@ test.each(Array.from({ length: DAYS }, (_, at) => SEED + at))(
   'day %i keeps the promises of the push gate',
   async (seed) => {
     const world = project({ files: FILES, init: false, branch: 'main' });
-    world.reviewer(ACCEPTING);
+    world.reviewer(MET);
     for (const name of Object.keys({ ...process.env, ...world.env })) vi.stubEnv(name, world.env[name]);
     const day = new Day(world, seeded(seed), tally);
     const deck = MOVES.flatMap((move) => Array(move[0]).fill(move));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { project } from '../support/loop.js';
+import { colleague } from './support.js';
 
 function withReceipt() {
   const world = project({ files: { 'src/untouched.js': 'a\n', 'far/away/file.js': 'a\n' } });
@@ -60,4 +61,19 @@ test('a receipt that is not committed does not count', () => {
   const world = project();
   world.accept();
   expect(world.cli('verify')).toMatchObject({ code: 1, out: expect.stringContaining('git add .rlcr/receipts') });
+});
+
+test('the config is that of the commit, whatever the work tree has', () => {
+  const world = withReceipt();
+  colleague(world);
+  world.git('rebase', '-q', 'origin/main');
+  world.write({ '.rlcr/config.yaml': 'push: {rebased: false}\n' });
+  expect(world.json('verify').match).toBe('rebased');
+});
+
+test("a branch with no receipt of its own is told its own files, not those of the target's last receipt", () => {
+  const world = withReceipt();
+  world.sh('git push -q origin HEAD:main && git switch -q -c next');
+  world.work('next.js');
+  expect(world.json('verify')).toMatchObject({ covered: false, paths: ['next.js'] });
 });
