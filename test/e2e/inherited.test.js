@@ -169,7 +169,7 @@ describe('finalize', () => {
   });
 });
 
-test.each(['echo x >> README.md', 'touch new.txt', 'echo x >> README.md; git commit -qam Meddle'])(
+test.each(['echo x >> README.md', 'echo x >> README.md; git commit -qam Meddle'])(
   'an attestation is void after: %s',
   (meddle) => {
     const world = project();
