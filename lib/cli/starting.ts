@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { isDriven } from '../../schemas/scenario.ts';
 import { type Mode, mode, type Scope, type Session, scope } from '../../schemas/session.ts';
 import { liveOtherSession } from '../audit/other-tools.ts';
 import { ensureGates } from '../gates/install.ts';
@@ -44,7 +45,9 @@ export async function announce(
   const source = session['re-acceptance']?.source_session;
   const live = liveOtherSession(repo.root);
   const untracked = session.untracked_at_start.filter((path) => !lockOn(path, locks));
-  const commands = plan.scenarios.filter(({ run }) => run).map((scenario) => `${scenario.id}: ${scenario.run}`);
+  const commands = plan.scenarios
+    .filter((one) => !isDriven(one))
+    .map((one) => `${one.id}: ${one.run ?? `the ${one.suite} suite`}`);
   const notes = [
     `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
     describeRange(session, base !== undefined),

@@ -1,3 +1,4 @@
+import { isDriven } from '../../schemas/scenario.ts';
 import type { Session } from '../../schemas/session.ts';
 import { parseFinalizeSummary } from '../authored/paperwork/parse.ts';
 import { changedPaths, contentDigest } from '../git/content.ts';
@@ -54,7 +55,7 @@ function readPaperwork(repo: Repo, session: Session, changed: string[]): Paperwo
 }
 
 async function recordedEvidence(repo: Repo, { plan, branch }: Session): Promise<string> {
-  if (plan.scenarios.every(({ run }) => run)) return '';
+  if (!plan.scenarios.some(isDriven)) return '';
   return (await import('../qa/recorded.ts')).recordedFingerprint({ repo, plan, branch });
 }
 
