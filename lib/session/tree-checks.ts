@@ -1,1 +1,0 @@
-export { checkBranch, checkCommitted } from '../loop/stop/tree.ts';
