@@ -29,7 +29,8 @@ function judgeCriterion(id: string, rows: ScenarioRow[], { plan, waivers }: Sess
 type Ruled = Omit<Review['prior'][number], 'id'>;
 
 function ruleByScenario(scenario: string, rows: ScenarioRow[], { waivers }: Session): Ruled {
-  const row = rows.find(({ id }) => id === scenario);
+  // A test file that passes is part of its suite's row.
+  const row = rows.find(({ id }) => id === scenario) ?? rows.find(({ id }) => scenario.startsWith(`${id}:`));
   if (!row) return { status: 'withdrawn', locus: null, note: 'The scenario is no longer in the plan.' };
   if (isScenarioWaived(row, waivers)) return { status: 'withdrawn', locus: null, note: 'The scenario was waived.' };
   return { status: row.result === 'pass' ? 'fixed' : 'not-fixed', locus: null, note: `Result: ${row.result}.` };

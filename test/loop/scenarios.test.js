@@ -28,6 +28,28 @@ test('a scenario that covers no criterion blocks acceptance, and mending one is 
   expect(play(session, { scenarios: [row('lint', 'pass'), row('types', 'pass')] }).exit.reason).toBe('complete');
 });
 
+test('a scenario that waits on a failing build is no impasse', () => {
+  const session = sessionOf();
+  const scenarios = [{ id: 'build' }, { id: 'e2e', needs: ['build'] }];
+  const after = (build) =>
+    play(
+      { ...session, plan: { ...session.plan, scenarios } },
+      { criteria: MET, scenarios: [row('build', build), row('e2e', 'blocked', BOTH)] },
+    );
+  expect([after('fail').status, after('fail').findings, after('pass').exit.reason]).toEqual(['active', [], 'impasse']);
+});
+
+test("a suite's test file regresses from the suite's row, and is fixed when it returns to it", () => {
+  const [whole, broken] = [
+    [row('unit', 'pass', ['AC-1'])],
+    [row('unit', 'pass', ['AC-1']), row('unit:a.js', 'fail', ['AC-1'])],
+  ];
+  const passing = checked(sessionOf(), whole);
+  const failing = checked(passing, broken);
+  expect([idsOf(regressions(passing, broken)), regressions(failing, broken)]).toEqual([['unit:a.js'], []]);
+  expect(checked(failing, whole).findings).toMatchObject([{ scenario: 'unit:a.js', status: 'fixed' }]);
+});
+
 describe('a waived scenario', () => {
   test.each([
     ['beside one that passes', [row('good', 'pass', BOTH), row('flaky', 'fail', BOTH)], 'flaky'],

@@ -1,5 +1,5 @@
 import type { RaisedFinding } from '../../../schemas/review.ts';
-import type { Finding, Session } from '../../../schemas/session.ts';
+import type { Finding, ScenarioRow, Session } from '../../../schemas/session.ts';
 import { idsOf } from '../lists.ts';
 import type { Summary } from '../paperwork/forms.ts';
 import { areRelated, criteriaMentioned, isWithin, shortOfMet, WHOLE_PLAN, withoutPass } from '../plan/criteria.ts';
@@ -29,10 +29,20 @@ export function pinAdmitted(findings: Finding[], before: Session, summary: Summa
   });
 }
 
+/** Scenarios that could not run. One that only waits for a scenario that it `needs` is as fixable as that one. */
+function blockedFromOutside(session: Session): ScenarioRow[] {
+  const wanting = withoutPass(session);
+  const needsOf = (row: ScenarioRow): string[] =>
+    session.plan.scenarios.find(({ id }) => id === row.scenario)?.needs ?? [];
+  return wanting.filter(
+    (row) => row.result === 'blocked' && !wanting.some(({ scenario }) => needsOf(row).includes(scenario)),
+  );
+}
+
 /** A finding that the tool opened stands for a criterion or a scenario, and closes when that is no longer wanting. */
 export function closeSettled(session: Session): Finding[] {
   const short = shortOfMet(session);
-  const blocked = withoutPass(session).filter(({ result }) => result === 'blocked');
+  const blocked = blockedFromOutside(session);
   const stillWanting = ({ scenario, criterion }: Finding): boolean =>
     scenario ? blocked.some(({ id }) => id === scenario) : short.some((id) => areRelated(id, criterion ?? id));
   return session.findings.map((finding) =>
@@ -61,8 +71,8 @@ export function openOutOfReach(session: Session): Ledger {
         fix_paths: [],
       }),
     );
-  const scenarios = withoutPass(session)
-    .filter((row) => row.result === 'blocked' && !blockers.some(({ scenario }) => scenario === row.id))
+  const scenarios = blockedFromOutside(session)
+    .filter((row) => !blockers.some(({ scenario }) => scenario === row.id))
     .map(
       (row): RaisedFinding => ({
         ...external,

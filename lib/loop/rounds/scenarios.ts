@@ -18,9 +18,11 @@ export function hasFewerFailures(before: Session, after: Session): boolean {
 
 /** Scenarios that passed at the last review and now fail, less those that this round has already been told of. */
 export function regressions({ scenarios, waivers, bounces }: Session, rows: ScenarioRow[]): ScenarioRow[] {
-  const passed = new Set(idsOf(scenarios.filter(({ result }) => result === 'pass')));
+  const last = new Map(scenarios.map(({ id, result }) => [id, result]));
+  // A suite's test file has a row of its own only while it does not pass.
+  const hadPassed = ({ id, scenario }: ScenarioRow): boolean => (last.get(id) ?? last.get(scenario)) === 'pass';
   return withoutPass({ scenarios: rows, waivers }).filter(
-    ({ id, result }) => result === 'fail' && passed.has(id) && !bounces.regressed?.includes(id),
+    (row) => row.result === 'fail' && hadPassed(row) && !bounces.regressed?.includes(row.id),
   );
 }
 
