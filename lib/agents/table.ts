@@ -1,3 +1,4 @@
+import { unique } from '../loop/lists.ts';
 import type { Agent } from './agent.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex/index.ts';
@@ -16,7 +17,10 @@ export function isAgentName(name: string): name is AgentName {
   return Object.hasOwn(AGENTS, name);
 }
 
-/** The agents that can be held read-only. Codex leads, so that by default one model does not review its own work. */
-export const REVIEWING_AGENTS = [...new Set(['codex' as const, ...AGENT_NAMES])].filter(
+/** Each reviews by default if it is installed. Codex leads, so that one model does not review its own work. */
+export const PREFERRED_REVIEWERS: AgentName[] = ['codex', 'claude'];
+
+/** The agents that can be held read-only, in order of preference. */
+export const REVIEWING_AGENTS = unique([...PREFERRED_REVIEWERS, ...AGENT_NAMES]).filter(
   (name) => AGENTS[name].reviewer,
 );

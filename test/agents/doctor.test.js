@@ -83,3 +83,13 @@ test('the target, the guidelines and each reviewer are named, and each reviewer 
   expect(out).toMatch(/^ok .*is given README\.md/m);
   expect(out.match(/^\w+(?= .*The (\w+ )?reviewer,)/gm)).toEqual(['ok', 'failed', 'ok']);
 });
+
+test("a tracked hook that has lost the team's gate is found, and the printed fix mends it", () => {
+  const world = project({ files: { 'package.json': '{"devDependencies": {"rlcr-check": "*"}}\n' } });
+  world.cli('init', '--shared');
+  world.write({ '.husky/pre-push': 'npm test\n' });
+  const { code, out } = world.cli('doctor');
+  expect(code).toBe(1);
+  world.paste(printedCommands(out));
+  expect(world.cli('doctor')).toMatchObject({ code: 0, out: expect.stringContaining('Each clone gets the gates') });
+});

@@ -12,6 +12,7 @@ function withPrograms(programs) {
 test.each([
   [{ claude: '', codex: '' }, 'reviewed by codex'],
   [{ claude: '' }, 'reviewed by claude'],
+  [{ copilot: '', opencode: '' }, 'reviewed by copilot'],
   [{}, 'The checks reviewer judges by scenarios alone'],
 ])('with no reviewer named, start picks from what is installed: %j', (programs, said) => {
   const world = withPrograms(programs);
@@ -47,4 +48,17 @@ test("the answer's schema keeps the rules of OpenAI's strict mode, which Codex d
   expect(objects.at(-1).required).toContain('could_not_review');
   for (const { properties, required, additionalProperties } of objects)
     expect([required, additionalProperties]).toEqual([Object.keys(properties), false]);
+});
+
+test('a reviewer that sleeps on a rate limit is ended, long before its timeout', () => {
+  const retrying = '{"type":"error","message":"Reconnecting... 1/5 (last status: 429 Too Many Requests)"}';
+  const world = withPrograms({ codex: `echo '${retrying}'; sleep 600` });
+  world.write({
+    '../fast.cjs': 'const [now, from] = [Date.now, Date.now()]; Date.now = () => from + (now() - from) * 100;',
+  });
+  world.cli('start', world.plan);
+  world.work();
+  world.fill();
+  const { code, out } = world.run('rlcr-check', ['next'], { env: { NODE_OPTIONS: `--require ${world.top}/fast.cjs` } });
+  expect([code, out]).toEqual([3, expect.stringContaining('met a rate limit')]);
 });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Diagnosis, failed, ok, PATIENCE_SECONDS, warning } from '../../agents/diagnosis.ts';
+import { readSharing } from '../../gates/install/husky.ts';
 import { checkOtherGits, readGateState } from '../../gates/install.ts';
 import type { Repo } from '../../git/repo.ts';
 import { assertUsableGit, gitVersion } from '../../git/version.ts';
@@ -27,6 +28,12 @@ async function checkGates(repo: Repo): Promise<Diagnosis[]> {
   ];
 }
 
+function checkSharing(root: string): Diagnosis[] {
+  const sharing = readSharing(root);
+  if (sharing === 'none') return [];
+  return [sharing === 'shared' ? ok('shared-gates', 'Each clone gets the gates at npm install.') : failed(sharing)];
+}
+
 async function checkLaunch({ root, commonDir }: Repo): Promise<Diagnosis> {
   const shims = join(sharedDir(commonDir), 'shims');
   if (!readBytes(shims, 'agent-hook.sh'))
@@ -43,5 +50,5 @@ async function checkLaunch({ root, commonDir }: Repo): Promise<Diagnosis> {
 }
 
 export function gateChecks(repo: Repo): Check[] {
-  return [() => checkGates(repo), () => checkLaunch(repo)];
+  return [() => checkGates(repo), () => checkSharing(repo.root), () => checkLaunch(repo)];
 }
