@@ -1,7 +1,7 @@
 import type { Plan } from '../../schemas/plan.ts';
 import type { ReviewerName, ReviewerSettings } from '../../schemas/reviewer.ts';
 import { isDriven } from '../../schemas/scenario.ts';
-import { AGENTS, isAgentName, REVIEWING_AGENTS } from '../agents/table.ts';
+import { AGENTS, isAgentName, PREFERRED_REVIEWERS, REVIEWING_AGENTS } from '../agents/table.ts';
 import { CONFIG_FILE } from '../authored/locations.ts';
 import { uncovered } from '../loop/plan/criteria.ts';
 import { Refusal } from '../loop/problem.ts';
@@ -47,10 +47,14 @@ export function assertCallable(settings: ReviewerSettings): void {
   }
 }
 
+function beyondChecks(plan: Plan): string[] {
+  const automatic = plan.scenarios.filter((scenario) => !isDriven(scenario));
+  return uncovered(plan, automatic);
+}
+
 function assertCovered(settings: ReviewerSettings, plan: Plan): void {
   const checks = eachOf(settings).find(({ reviewer }) => reviewer.name === 'checks');
-  const automatic = plan.scenarios.filter((scenario) => !isDriven(scenario));
-  const missing = checks ? uncovered(plan, automatic) : [];
+  const missing = checks ? beyondChecks(plan) : [];
   if (missing.length === 0) return;
   const another = checks?.key
     ? `name another in reviewer.${checks.key}`
@@ -106,7 +110,10 @@ export function settleReviewer(choices: ReviewerChoice[]): ReviewerSettings {
 
 /** Settles the reviewer, and refuses one that could not review this plan. */
 export function chooseReviewer(choices: ReviewerChoice[], plan: Plan): ReviewerSettings {
-  const settings = settleReviewer(choices);
+  const isOpen = !choices.some(nameOf) && !PREFERRED_REVIEWERS.some((name) => findOnPath(name));
+  // Scenarios that cover the plan cost nothing, so they come before any other agent that happens to be installed.
+  const checksWillDo = isOpen && beyondChecks(plan).length === 0;
+  const settings = settleReviewer(checksWillDo ? [{ name: 'checks' }, ...choices] : choices);
   assertCallable(settings);
   assertCovered(settings, plan);
   return settings;
