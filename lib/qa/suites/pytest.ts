@@ -9,6 +9,8 @@ import { reportOf } from './pytest/report.ts';
 import type { Call, Report, Runner } from './runner.ts';
 
 const PLUGIN = 'rlcr_check_pytest';
+/** pytest's exit code. */
+const NO_TESTS = 5;
 const PROGRESS_MS = 1000;
 
 function ownCommand(root: string): string {
@@ -59,7 +61,8 @@ async function runPytest(call: Call): Promise<Report | string> {
   const progress = setInterval(() => call.onProgress(countFinishedFiles(scratch)), PROGRESS_MS);
   const finished = await call.exec([], variables, command).finally(() => clearInterval(progress));
   const processes = readProcesses(scratch);
-  return processes.length > 0 ? reportOf(processes, call) : whyUnreported(finished, call.command);
+  if (processes.length === 0) return whyUnreported(finished, call.command);
+  return finished.code === NO_TESTS ? 'pytest found no tests to run.' : reportOf(processes, call);
 }
 
 export const pytest: Runner = {
