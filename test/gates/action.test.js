@@ -12,7 +12,7 @@ const EXAMPLES = [...readFileSync(`${PROJECT}docs/hooks.md`, 'utf8').matchAll(/^
 );
 
 const scenario = (id, keys) => `### ${id}\n\n\`\`\`yaml\nrun: "true"\n${keys}\n\`\`\`\n`;
-const TESTED_PLAN = `${PLAN}\n## Scenarios\n\n${scenario('totals', 'covers: [AC-1]\nsurfaces: [README.md]')}
+const TESTED_PLAN = `${PLAN}\n## Scenarios\n\n${scenario('totals', 'covers: [AC-1]\nsurfaces: [README.md]\ninputs_complete: true')}
 ${scenario('smoke', 'covers: [AC-2]\nsmoke: true\nsurfaces: ["src/**"]')}`;
 
 /** Runs the steps as GitHub does, in its default checkout of a pull request: the merge commit alone. */

@@ -72,7 +72,7 @@ describe('on an older git', () => {
     const world = worldOn(context, 'older', 'lefthook');
     world.start();
     world.sh('lefthook install --force');
-    for (const command of ['status', 'doctor']) expect(world.cli(command).out).toContain('has taken their place');
+    for (const command of ['status', 'doctor']) expect(world.cli(command).out).toMatch(/has\s+taken\s+their\s+place/);
     expect(world.cli('next').out).toMatch(/gates back[\s\S]*its own still run: pre-commit, pre-push/);
     expectBothRun(world);
     expect(world.cli('next').out).not.toContain('push gates');
@@ -110,7 +110,7 @@ describe('two gits on one clone', () => {
     const world = worldOn(context, 'newer');
     world.start();
     useGit(context, world, 'older');
-    expect(world.cli('status').out).toContain('a newer git set them up');
+    expect(world.status().gates_problem.message).toContain('a newer git set them up');
     world.cli('next');
     for (const kind of GITS) {
       useGit(context, world, kind).cli('init');
