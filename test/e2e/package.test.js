@@ -3,7 +3,9 @@ import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { publint } from 'publint';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { answer, blockedBlock, project } from '../support/loop.js';
+import { driven } from '../driver/support.js';
+import { answer, blockedBlock } from '../support/loop.js';
+import { need } from '../support/programs.js';
 import { createWorld, PROJECT } from '../support/world.js';
 
 let source;
@@ -39,11 +41,14 @@ afterAll(() => source.remove());
 test('the package holds only what it needs, and passes publint', async () => {
   const files = packed.files.map(({ path }) => path);
   expect(new Set(files.map((path) => path.split('/')[0]))).toEqual(
-    new Set(['LICENSE', 'README.md', 'package.json', 'dist', 'hooks', 'templates']),
+    new Set(['LICENSE', 'README.md', 'THIRD-PARTY-NOTICES', 'package.json', 'dist', 'hooks', 'templates']),
   );
   expect(files).toEqual(
     expect.arrayContaining(['dist/schemas/review.json', 'dist/schemas/config.json', 'dist/types/index.d.mts']),
   );
+  const notices = source.read('THIRD-PARTY-NOTICES');
+  for (const name of ['zod', 'simple-git', 'micromark', '@kwsites/file-exists'])
+    expect(notices).toMatch(new RegExp(`^${name} [\\d.]+\n\n(?:(?!\n-{80})[^])*Permission is hereby granted`, 'm'));
   expect((await publint({ pkgDir: source.root, pack: false })).messages).toEqual([]);
 });
 
@@ -52,44 +57,74 @@ const ORIGINS = {
   'a git URL': () => `git+file://${source.root}`,
 };
 
-function install(origin, scope) {
-  const world = project({
-    linked: false,
-    init: false,
-    files: { '.gitignore': 'node_modules\n', 'package.json': '{"type": "module"}\n' },
-  });
-  if (scope === 'globally') {
+const PROJECTS = {
+  Node: {
+    '.gitignore': 'node_modules\n',
+    'package.json': '{"type": "module", "scripts": {"test": "node --test"}}\n',
+    'test/cart.test.js': "import test from 'node:test';\ntest('totals', () => {});\n",
+  },
+  Python: {
+    '.gitignore': '__pycache__\n',
+    'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
+    'tests/test_cart.py': 'def test_totals():\n    assert 1 + 1 == 2\n',
+  },
+};
+
+/** A Node project has the package among its own, and any other has it on PATH. */
+function install(origin, kind) {
+  const world = driven({ linked: false, init: false, branch: 'main', files: PROJECTS[kind] });
+  if (kind !== 'Node') {
     npm(world.top, 'install', '--global', '--prefix', world.top, ORIGINS[origin]());
     return world;
   }
-  npm(world.root, 'install', '--no-save', ORIGINS[origin]());
-  symlinkSync(execFileSync('sh', ['-c', 'command -v npx'], { encoding: 'utf8' }).trim(), join(world.bin, 'npx'));
+  npm(world.root, 'install', '--save-dev', ORIGINS[origin]());
   return Object.assign(world, { cli: (...args) => world.run('node_modules/.bin/rlcr-check', args) });
 }
 
-test.each(
-  Object.keys(ORIGINS).flatMap((origin) => [
-    [origin, 'locally'],
-    [origin, 'globally'],
-  ]),
-)(
-  'installed from %s %s, it runs a session to an allowed push',
-  (origin, scope) => {
-    const world = install(origin, scope);
-    expect(world.cli('init').code).toBe(0);
+function setUp(world, ...flags) {
+  expect(world.cli('init', ...flags).code).toBe(0);
+  expect(world.sh('git add -A; git commit -qm "Set up"; git push -q; git switch -qc feature').code).toBe(0);
+}
+
+test.for(Object.keys(ORIGINS).flatMap((origin) => Object.keys(PROJECTS).map((kind) => [origin, kind])))(
+  'installed from %s, it takes a %s project through an impasse to an allowed push and a passing verify',
+  { timeout: 600_000 },
+  ([origin, kind], context) => {
+    const pytest = kind === 'Python' && need(context, 'pytest');
+    const world = install(origin, kind);
+    if (pytest) symlinkSync(pytest, join(world.bin, 'pytest'));
+    setUp(world);
+
     world.start();
     world.round(answer(), { extra: blockedBlock('AC-2') });
     const { commands } = world.exitReason();
-    expect(commands[0]).toBe(scope === 'locally' ? 'npx rlcr-check cancel' : 'rlcr-check cancel');
+    expect(commands[0]).toBe(kind === 'Node' ? 'npx rlcr-check cancel' : 'rlcr-check cancel');
     expect([world.push().code, world.paste(commands).code]).toEqual([1, 0]);
-    world.round(answer({ prior: { 'F-1': 'fixed' } }));
-    expect([world.finalize().code, world.push().code]).toEqual([0, 0]);
+
+    world.reviews(answer({ prior: { 'F-1': 'fixed' } }));
+    expect(world.drive()).toMatchObject({ code: 0 });
+    expect(world.lastPrompt()).toMatch(/cart.*: pass/);
+    expect(world.sh('git add .rlcr/receipts; git commit -qm Receipt; git push -q origin HEAD').code).toBe(0);
+    expect(world.cli('verify').code).toBe(0);
   },
-  600_000,
 );
 
+test("after init --shared, a colleague's clone has the gates after npm install", () => {
+  const world = install('a tarball', 'Node');
+  setUp(world, '--shared');
+  world.sh('git clone -q ../remote.git ../colleague');
+  const colleague = world.at('../colleague');
+  npm(colleague.root, 'install');
+  colleague.write({ '.rlcr/config.yaml': 'push:\n  require: always\n' });
+  expect(colleague.sh('git switch -qc topic; git commit -qam Work; git push origin HEAD')).toMatchObject({
+    code: 1,
+    out: expect.stringContaining('push refused'),
+  });
+});
+
 test('the API is small, typed, and runs', () => {
-  const world = install('a tarball', 'locally');
+  const world = install('a tarball', 'Node');
+  setUp(world);
   world.accept();
   const program = `import * as api from 'rlcr-check';
 const [session, { covered }] = [await api.status(), await api.verify({ rev: 'HEAD' })];
