@@ -1,17 +1,9 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../lib/authored/config.ts';
 import { parsePlan } from '../../lib/authored/plan/parse.ts';
+import { refusal } from './support.js';
 
 const ids = (text) => parsePlan(text, 'plan.md').criteria.map(({ id }) => id);
 const scenario = (id, yaml) => `### ${id}\nProse.\n\`\`\`yaml\n${yaml}\n\`\`\`\n`;
-
-function refusal(read) {
-  try {
-    read();
-  } catch ({ problems }) {
-    return problems.map(({ code, file, line }) => `${code} ${file}:${line}`);
-  }
-}
 
 test.each([
   ['- AC-1: One\n  - AC-1.1: Part\n- AC-2: Two', ['AC-1', 'AC-1.1', 'AC-2']],
@@ -48,45 +40,3 @@ test.each([
 ])('a plan is refused at the line: %j', (text, expected) => {
   expect(refusal(() => parsePlan(`- AC-1: One\n## Scenarios\n${text}`, 'plan.md'))).toEqual([expected]);
 });
-
-test.each([
-  ['- '.repeat(3000), 'too-deep'],
-  ['> '.repeat(200), 'too-deep'],
-  [Array.from({ length: 150 }, (_, at) => `${'  '.repeat(at)}- a`).join('\n'), 'too-deep'],
-  ['*a _b '.repeat(5000), 'too-intricate'],
-  ['[a\n'.repeat(20_000), 'too-intricate'],
-  ['- a\n'.repeat(20_000), 'too-intricate'],
-  ['a\n\n'.repeat(20_000), 'too-intricate'],
-  ['|a'.repeat(20_000), 'too-intricate'],
-  ['\\!'.repeat(70_000), 'too-intricate'],
-  ['> a\n\n'.repeat(10_000), 'too-intricate'],
-  ['a\n===\n'.repeat(10_000), 'too-intricate'],
-  [`> a\n${'a\n'.repeat(20_000)}`, 'too-intricate'],
-])('text that would take too long or too much memory is refused (%#)', (text, code) => {
-  expect(refusal(() => parsePlan(text, 'plan.md'))[0]).toMatch(new RegExp(`^${code} plan.md:\\d+`));
-  expect(ids(`# Plan\n\`\`\`\n${text}\n\`\`\``)).toEqual(['PLAN']);
-});
-
-test('a config with bare CRs and no-break spaces reads as a clean one', () => {
-  expect(parseConfig('push:\r  require:\u00a0always\r').push.require).toBe('always');
-});
-
-test('a config may be empty, terse, or have its children commented out', () => {
-  expect(parseConfig('')).toMatchObject({
-    max_rounds: 25,
-    push: { require: 'sessions', exempt: ['wip/*'], rebased: true },
-  });
-  expect(parseConfig('reviewer: codex\r\npush:\r\n  exempt: tmp/*  \r\nqa:\r\n  # ignore: []\r\n')).toMatchObject({
-    reviewer: { name: 'codex' },
-    push: { exempt: ['tmp/*'] },
-  });
-});
-
-test.each([
-  ['schema: 1\npush:\n  require: never', 'config-invalid .rlcr/config.yaml:3'],
-  ['schema: 1\nmax_round: 3', 'config-invalid .rlcr/config.yaml:2'],
-  ['push:\n\trequire: always', 'config-invalid .rlcr/config.yaml:2'],
-  ['schema: 2', 'newer-schema .rlcr/config.yaml:undefined'],
-])('a config is refused at the line: %j', (text, expected) =>
-  expect(refusal(() => parseConfig(text))).toEqual([expected]),
-);

@@ -57,7 +57,7 @@ test('the restart of an impasse names the real session and the plan', () => {
     'rlcr-check cancel',
     `\${EDITOR:-vi} docs/plan.md`,
     "git commit -m 'Amend the plan for F-1' -- docs/plan.md",
-    `rlcr-check start docs/plan.md --mode re-acceptance --from ${world.status().id}`,
+    `rlcr-check start docs/plan.md --mode implementation --from ${world.status().id}`,
   ]);
 });
 

@@ -71,11 +71,12 @@ function listedUnder(section: Entry): Entry[] {
   });
 }
 
-/** What a section lists, through all of its groups. Beside a list, a table or a paragraph only explains it. */
+/** What a section lists, through all of its groups. Beside a list, prose only explains it, and so does a lesser table. */
 export function itemsOf(section: Entry): Entry[] {
   const listed = listedUnder(section);
-  const isItem = ({ kind }: Entry): boolean => kind === 'item';
-  return isMost(listed, isItem) ? listed.filter(isItem) : listed;
+  const isProse = (entry: Entry): boolean => !entry.series && !(isTitled(entry) && isNumbered(entry));
+  const proper = isMost(listed, (entry) => !isProse(entry)) ? listed.filter((entry) => !isProse(entry)) : listed;
+  return isMost(proper, ({ kind }) => kind === 'item') ? proper.filter(({ kind }) => kind !== 'row') : proper;
 }
 
 /** A heading with its own acceptance criteria as its parts. */

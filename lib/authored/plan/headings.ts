@@ -98,7 +98,8 @@ export function namesStage({ text }: Entry): boolean {
 /** The heading that the whole document stands under says what it is about, not what a section is. */
 export function isTitle(entry: Entry): boolean {
   const first = entry.parent?.kind === 'document' ? entry.parent.children.filter(({ kind }) => kind === 'heading') : [];
-  return first.length === 1 && first[0] === entry && entry.children.some(({ kind }) => kind === 'heading');
+  const isOverAll = first.length === 1 && first[0] === entry && entry.children.some(({ kind }) => kind === 'heading');
+  return isOverAll && !/^acceptance criteria\W*$/i.test(entry.text);
 }
 
 /** Each thing that a heading names, in plain lower-case words: `6) Scope / Acceptance (v2)` names three. */
