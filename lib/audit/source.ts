@@ -45,6 +45,7 @@ export async function otherSource(
       : `The work moves here from a ${tool.title} session.`,
     base,
     head: null,
+    hasWork: true,
     receipt: null,
     reviewer: null,
     locks: [],

@@ -1,5 +1,5 @@
 import type { Change, Receipt } from '../../schemas/receipt.ts';
-import { whollyAccepted } from '../loop/branch/accepted.ts';
+import { acceptedFiles, whollyAccepted } from '../loop/branch/accepted.ts';
 import { ancestorsIn, type Graph } from '../loop/branch/graph.ts';
 import { unique } from '../loop/lists.ts';
 import { changesByCommit } from './history.ts';
@@ -7,11 +7,14 @@ import { type OwnChange, ownChange } from './own-change.ts';
 import { replay } from './replay.ts';
 import type { Repo } from './repo.ts';
 
+function isSameVersion(one: Change, other: Change): boolean {
+  return one.path === other.path && one.after === other.after;
+}
+
 /** Where an accepted change may end among these commits: as it was, or else where a rebase put its last file. */
 function likelyTip({ head, files }: Receipt, commits: Graph, edits: Map<string, Change[]>): string | undefined {
   if (commits.has(head)) return head;
-  const isAccepted = ({ path, after }: Change): boolean =>
-    files.some((file) => file.path === path && file.after === after);
+  const isAccepted = (change: Change): boolean => files.some((file) => isSameVersion(file, change));
   return [...commits.keys()].find((commit) => edits.get(commit)?.some(isAccepted));
 }
 
@@ -21,7 +24,7 @@ function likelyTip({ head, files }: Receipt, commits: Graph, edits: Map<string, 
  */
 export async function baseOf(
   repo: Repo,
-  { meeting, commits }: OwnChange & { meeting: string },
+  { meeting, commits, changes: own }: OwnChange & { meeting: string },
   targetTips: string[],
   beneath: Receipt[],
 ): Promise<string> {
@@ -31,11 +34,12 @@ export async function baseOf(
   const read = await Promise.all(likely.map(async (tip) => ({ tip, ...(await ownChange(repo, tip, targetTips)) })));
   const accepted = read.filter(({ changes }) => whollyAccepted(changes, beneath));
   const topmost = accepted.filter(({ tip }) => !accepted.some((other) => other.tip !== tip && other.commits.has(tip)));
-  const [first, second] = topmost;
-  if (!first) return meeting;
-  if (!second && ancestorsIn(commits, first.tip).has(meeting)) return first.tip;
-  // The branch has merged a newer target, or a second accepted branch, so no one commit holds all that it stands on.
-  const changes = topmost.flatMap((layer) => layer.changes);
   const tips = topmost.map(({ tip }) => tip);
-  return replay(repo, changes, meeting, tips);
+  const stacked = topmost.flatMap(({ changes }) => changes);
+  // A cherry-pick, or a rebase that flattens a merge, puts accepted work above the branch's own commits.
+  const above = acceptedFiles(own, beneath).filter((file) => !stacked.some((change) => isSameVersion(change, file)));
+  const [only = meeting, ...others] = tips;
+  if (others.length === 0 && above.length === 0 && ancestorsIn(commits, only).has(meeting)) return only;
+  // No one commit holds all that the branch stands on, as after merging a newer target or a second accepted branch.
+  return replay(repo, [...stacked, ...above], meeting, tips);
 }

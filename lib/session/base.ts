@@ -84,11 +84,11 @@ async function givenRange(repo: Repo, position: Position, given: GivenBase): Pro
 
 /** A restart keeps to its source's base where the target would not lead there: the work is on it, or there is none. */
 async function sourceRange(repo: Repo, head: string, source: Source, found: Range | null): Promise<Range | null> {
-  const { base, head: last, base_rule } = source;
+  const { base, head: last, base_rule, hasWork } = source;
   if (base === null || base === found?.base || !(await isAncestor(repo, base, head))) return null;
   if (found === null || base_rule === 'fixed') return fixedAt(base);
   if (!(await isAncestor(repo, base, found.base))) return base_rule === undefined ? fixedAt(base) : null;
-  const hasLanded = last !== null && last !== base && (await isAncestor(repo, last, found.base));
+  const hasLanded = hasWork && last !== null && (await isAncestor(repo, last, found.base));
   return hasLanded ? fixedAt(base) : null;
 }
 

@@ -45,6 +45,7 @@ export function sourceOf(repo: Repo, entry: JournalEntry): Source {
     base_rule: entry.base_rule,
     base: entry.base,
     head: entry.head,
+    hasWork: entry.commits.length > 0,
     receipt,
     reviewer: entry.reviewer,
     locks: entry.locks,

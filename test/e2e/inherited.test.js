@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { colleague } from '../gates/support.js';
 import {
   answer,
   BOTH_PASS,
@@ -25,11 +26,8 @@ function amended(options) {
 }
 
 function advanceMain(world) {
-  const branch = world.git('branch', '--show-current');
-  world.git('switch', '-q', 'main');
-  world.work('other.js');
-  world.push('main');
-  world.git('rebase', '-q', 'main', branch);
+  colleague(world);
+  world.sh('git fetch -q . origin/main:main && git rebase -q main');
 }
 
 describe('inherited work is found', () => {
@@ -225,6 +223,6 @@ test('an ordinary day needs no override and adopts no wrong source', () => {
   world.git('switch', '-q', '-C', 'feature');
   world.commit({ 'docs/plan.md': PLAN.replace('Cart', 'Checkout') });
   world.accept();
-  expect(world.status()).toMatchObject({ 're-acceptance': { source_session: null }, findings: [] });
+  expect(world.status()).toMatchObject({ 're-acceptance': null, findings: [] });
   expect(world.push().code).toBe(0);
 });

@@ -115,6 +115,15 @@ test('a commit that changes only the plan is no inherited work', () => {
   expect(world.lastPrompt().split('Weights are in grams')).toHaveLength(2);
 });
 
+test("a restart after a session that only followed the target reviews no colleague's work", () => {
+  const world = project();
+  world.start();
+  colleague(world);
+  world.sh(`${MERGE} && rlcr-check cancel`);
+  world.accept();
+  expect(reviewedFiles(world)).toEqual(['src/cart.js']);
+});
+
 test('a stack: each review shows its own branch alone, and a fix beneath keeps the receipt above', () => {
   const world = project();
   world.accept();

@@ -54,3 +54,9 @@ export function whollyAccepted(own: Change[], receipts: Receipt[]): Receipt | nu
   const { layers, rest } = setAsideAccepted(own, receipts);
   return rest.length === 0 ? (layers[0] ?? null) : null;
 }
+
+/** The files of a change that receipts account for entirely. */
+export function acceptedFiles(own: Change[], receipts: Receipt[]): Change[] {
+  const rest = new Set(setAsideAccepted(own, receipts).rest.map(({ path }) => path));
+  return own.filter(({ path }) => !rest.has(path));
+}

@@ -17,6 +17,8 @@ export interface Source extends Ledger {
   base: string | null;
   /** Null where the source did not record it. All the work since the base then counts as its own. */
   head: string | null;
+  /** False where it made and inherited no commit, and at most followed its target. */
+  hasWork: boolean;
   /** Set when the source was accepted. */
   receipt: Receipt | null;
   reviewer: ReviewerSettings | null;
