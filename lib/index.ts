@@ -1,11 +1,22 @@
 import type { Verification } from './gates/verification.ts';
 import { verify as verifyCommit } from './gates/verify.ts';
 import { openRepo } from './git/repo.ts';
+import { type Problem as KnownProblem, Refusal as KnownRefusal } from './loop/problem.ts';
 import type { SessionStatus, WorkTreeStatus } from './report/json/status-shape.ts';
 import { readStatus } from './report/json/work-trees.ts';
 
-export { type Problem, Refusal } from './loop/problem.ts';
 export type { SessionStatus, Verification, WorkTreeStatus };
+
+/** Outside the package `code` is any string, since later releases add codes. */
+export interface Problem extends Omit<KnownProblem, 'code'> {
+  code: string;
+}
+
+/** An expected failure: the problems say why. */
+export interface Refusal extends Error {
+  readonly problems: Problem[];
+}
+export const Refusal = KnownRefusal as new (...problems: Problem[]) => Refusal;
 
 export interface Options {
   /** Any folder of the repository. The default is the current one. */

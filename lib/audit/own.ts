@@ -20,7 +20,7 @@ const INHERITED = raisedFinding.parse({
 });
 const OTHER_FILE =
   /^(?:round-\d+|finalize)-|^(?:state|session-lineage|exit-reason|lineage-stub)\.md$|^(?:locked|implementer\.json)$/i;
-const CORRUPT = { code: 'corrupt', fix: '' };
+const CORRUPT = { code: 'corrupt' as const, fix: '' };
 
 function readState({ dir, notes }: SessionFolder): Session | null {
   const instead = 'The rounds were replayed from their reviews, without waivers or rounds that had no review.';

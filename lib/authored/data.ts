@@ -9,7 +9,7 @@ export interface Origin {
   file: string;
   /** The line of the file on which the data starts. */
   line?: number;
-  code: string;
+  code: Problem['code'];
   fix: string;
 }
 

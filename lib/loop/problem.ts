@@ -1,7 +1,8 @@
+import type { ProblemCode } from './problem-codes.ts';
+
 /** Something wrong, as data: one list of these feeds the terminal, `--json` and the hook reply. */
 export interface Problem {
-  /** Stable, for programs to match on. */
-  code: string;
+  code: ProblemCode;
   message: string;
   /** The way out, in words. */
   fix: string;

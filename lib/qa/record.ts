@@ -50,9 +50,11 @@ function matchCases({ cases, repo, plan }: Survey, payload: QaPayload): Map<Surv
 }
 
 function refuseCarry({ case: { id }, action, reason }: Decision, prior: Found<QaReceipt>, head: string): Problem[] {
-  const refusal = (code: string, why: string, fix = 'Drive it, and record its result and evidence.'): Problem[] => [
-    { code, message: `Scenario ${id} cannot be carried: ${why}.`, fix },
-  ];
+  const refusal = (
+    code: Problem['code'],
+    why: string,
+    fix = 'Drive it, and record its result and evidence.',
+  ): Problem[] => [{ code, message: `Scenario ${id} cannot be carried: ${why}.`, fix }];
   if (!prior.value) return refusal('carry-no-receipt', prior.lacking);
   const capture = prior.value.captures.get(id);
   if (!capture) return refusal('carry-absent', 'the prior receipt has no row for it');

@@ -24,7 +24,7 @@ export async function unknownBase(repo: Repo, refs: Refs, { name, from }: GivenB
   const remote =
     remotes.find((one) => name.startsWith(`${one}/`)) ?? remotes.find((one) => one === 'origin') ?? remotes[0];
   const problem = {
-    code: 'base-unknown',
+    code: 'base-unknown' as const,
     file: from === 'config' ? CONFIG_FILE : undefined,
     message: `${from === 'config' ? 'base:' : '--base'} ${name} names no branch or commit here that shares history with HEAD.`,
   };

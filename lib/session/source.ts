@@ -35,7 +35,7 @@ export function sourceOf(repo: Repo, entry: JournalEntry): Source {
   const { id, receipt } = entry;
   const root = [repo.root, entry.work_tree].find((tree) => existsSync(join(tree, stateFile(id)))) ?? repo.root;
   const session: Session | null = ifReadable(() => readSession(root, id));
-  const stub = { file: lineageStubFile(id), code: 'stub-invalid', fix: '' };
+  const stub = { file: lineageStubFile(id), code: 'stub-invalid' as const, fix: '' };
   const rows = session?.scenarios ?? receipt?.scenarios ?? [];
   return {
     id,

@@ -55,7 +55,7 @@ export function parseState(text: string, origin: Origin): Session {
 export function readSession(root: string, id: string): Session {
   const origin = {
     file: stateFile(id),
-    code: 'state-corrupt',
+    code: 'state-corrupt' as const,
     fix: `Close the session, which keeps its files, and start again: ${cliCommand(root)} cancel`,
   };
   const bytes = readBytes(root, origin.file);

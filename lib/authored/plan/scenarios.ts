@@ -45,7 +45,7 @@ function isOutside(path: string): boolean {
 
 /** Spells what a scenario covers as the plan does, and keeps its paths inside the repository. */
 export function fitted(scenario: Scenario, criteria: Criterion[], line = scenario.line): Scenario {
-  const refuse = (code: string, message: string, fix: string): Refusal =>
+  const refuse = (code: Problem['code'], message: string, fix: string): Refusal =>
     new Refusal({ code, file: scenario.file, line, message: `Scenario ${scenario.id} ${message}`, fix });
   const covers = scenario.covers.flatMap((name) => {
     const ids = criteriaListed(name, criteria);

@@ -51,7 +51,7 @@ export function checkBlocked(block: BlockedBlock, file: string, session: Session
   ].filter((field) => field !== false);
   return [
     ...missing.map((field) => ({
-      code: 'blocked-incomplete',
+      code: 'blocked-incomplete' as const,
       ...at,
       message: `The blocked block has no usable "${field.split(':')[0]}".`,
       fix: `Add "- ${field}", or remove the block if nothing is blocked. In YAML, quote a value that has a colon.`,
@@ -59,7 +59,7 @@ export function checkBlocked(block: BlockedBlock, file: string, session: Session
     ...ids
       .filter((id) => !known.includes(id) && id !== WHOLE_PLAN)
       .map((id) => ({
-        code: 'blocked-unknown-id',
+        code: 'blocked-unknown-id' as const,
         ...at,
         message: `The blocked block names ${id}, which is neither an unresolved finding nor a criterion.`,
         fix: `Name only these: ${listed(known, 30)}.`,

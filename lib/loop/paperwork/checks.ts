@@ -107,7 +107,7 @@ const EDITED = '"Outcome: cosmetic (formatting only)" or "Outcome: substantive (
 /** Holds the `Outcome:` line against the paths that really changed since acceptance. */
 export function checkFinalize(summary: FinalizeSummary, session: Session, changed: string[]): Problem[] {
   const { file, line, outcome } = summary;
-  const problem = (code: string, message: string, fix: string): Problem[] => [
+  const problem = (code: Problem['code'], message: string, fix: string): Problem[] => [
     { code, file, line, message, fix, detail: changed.slice(0, 20).join('\n') || undefined },
   ];
   if (outcome === null) {

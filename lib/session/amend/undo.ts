@@ -55,7 +55,7 @@ async function rewind(repo: Repo, { head, committed }: UndoRecord): Promise<bool
 /** Puts everything back, unless the next session has opened or the operator has gone on by hand. Safe to run twice. */
 export function undo(repo: Repo): Promise<boolean> {
   return whileWriting(repo, async () => {
-    const origin = { file: UNDO_FILE, code: 'state-corrupt', fix: `Delete ${UNDO_FILE}.` };
+    const origin = { file: UNDO_FILE, code: 'state-corrupt' as const, fix: `Delete ${UNDO_FILE}.` };
     const record = parseJson(readText(repo.root, UNDO_FILE) ?? '', undoRecord, origin);
     const isUnfinished = sessionIds(repo.root).at(-1) === record.session;
     // A start that was cut short may have left its entry in the journal.
