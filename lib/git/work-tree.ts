@@ -4,8 +4,6 @@ import type { WorkTree } from '../loop/stop/tree.ts';
 import { changedPaths, isContent } from './content.ts';
 import { cQuoted, git, type Repo, records } from './repo.ts';
 
-export type { WorkTree };
-
 /** How many fields come before the path in each kind of `--porcelain=v2` record. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 const STATUS = [

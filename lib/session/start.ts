@@ -23,8 +23,6 @@ import { type Files, rendererFor } from './render.ts';
 import { guidelineFiles } from './review/standards.ts';
 import { type Outset, readOutset, type StartOptions, settleTerms } from './terms.ts';
 
-export type { StartOptions };
-
 function refuseIfOpen({ root }: Repo): void {
   const open = readOpenSession(root);
   if (!open) return;

@@ -41,7 +41,7 @@ afterAll(() => source.remove());
 test('the package holds only what it needs, and passes publint', async () => {
   const files = packed.files.map(({ path }) => path);
   expect(new Set(files.map((path) => path.split('/')[0]))).toEqual(
-    new Set(['LICENSE', 'README.md', 'THIRD-PARTY-NOTICES', 'package.json', 'dist', 'hooks', 'templates']),
+    new Set('CHANGELOG.md LICENSE README.md THIRD-PARTY-NOTICES package.json dist docs hooks templates'.split(' ')),
   );
   expect(files).toEqual(
     expect.arrayContaining(['dist/schemas/review.json', 'dist/schemas/config.json', 'dist/types/index.d.mts']),
