@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Refusal } from '../loop/problem.ts';
 import { settleAmendment } from '../session/amend/settle.ts';
+import { example } from './options.ts';
 import { warn } from './output.ts';
 
 /** Each is loaded only when it runs or is listed. */
@@ -45,6 +46,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command('rlcr-check')
     .description('Controller and git gate for implementer and reviewer loops. With no command, runs check.')
     .version(manifest.version)
+    .addHelpText('after', example('rlcr-check init', 'rlcr-check review', 'rlcr-check run docs/plan.md'))
     .enablePositionalOptions()
     .hook('preAction', async () => {
       const undone = await settleAmendment(process.cwd());
@@ -57,7 +59,8 @@ export async function runProgram(argv: string[]): Promise<void> {
     .command('hook')
     .description('What the installed hooks call')
     .argument('<name>', 'pre-commit, pre-push, stop, pre-tool or session-start')
-    .option('--host <name>', 'claude, codex or gemini');
+    .option('--host <name>', 'the agent CLI that calls')
+    .addHelpText('after', example('rlcr-check hook stop --host claude < payload.json'));
   throwOnMisuse(program, 'rlcr-check');
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -3,11 +3,12 @@ import { cliCommand } from '../../process/installation.ts';
 import { statusOf } from '../../report/json/status.ts';
 import { cancel } from '../../session/operator.ts';
 import { sessionDir } from '../../store/layout.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { type Printing, reply } from '../output.ts';
 
-export const command = reporting('cancel', 'Close the session and release its locks; every file is kept').action(
-  async (options: Printing) => {
+export const command = reporting('cancel', 'Close the session and release its locks; every file is kept')
+  .addHelpText('after', example('rlcr-check cancel'))
+  .action(async (options: Printing) => {
     const repo = await openRepo(process.cwd());
     const closed = await cancel(repo);
     if (!closed) return reply(options, { text: 'No session is open here.', data: { id: null, status: null } });
@@ -16,5 +17,4 @@ export const command = reporting('cancel', 'Close the session and release its lo
       text: `Session ${id} is closed as ${session?.exit?.reason ?? 'cancelled'}, and its locks are released. Its files stay in ${sessionDir(id)}.`,
       data: session ? statusOf(session, cliCommand(repo.root)) : { id, status: 'closed', exit_reason: 'cancelled' },
     });
-  },
-);
+  });

@@ -3,12 +3,13 @@ import { openRepo } from '../../git/repo.ts';
 import { short } from '../../loop/text/wording.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
 import { tellGithub } from '../github.ts';
-import { reporting } from '../options.ts';
+import { example, reporting } from '../options.ts';
 import { EXIT, type Printing, reply } from '../output.ts';
 
 export const command = reporting('verify', 'For CI: does a committed receipt cover this content?')
   .argument('[rev]', 'the commit to verify', 'HEAD')
   .option('--github', 'also write annotations and a job summary for GitHub Actions')
+  .addHelpText('after', example('rlcr-check verify', 'rlcr-check verify origin/checkout --json'))
   .action(async (rev: string, options: Printing & { github?: boolean }) => {
     const repo = await openRepo(process.cwd());
     const result = await verify(repo, rev);
