@@ -49,7 +49,15 @@ function entryOf(block: Block, parent: Entry): Entry {
   return { kind, text, line, hasBox: kind !== 'code' && BOX.test(block.text), bold, series, parent, children: [] };
 }
 
-function holds({ entry, depth }: { entry: Entry; depth: number }, block: Block): boolean {
+/** An entry that what follows may still stand under. */
+interface Open {
+  entry: Entry;
+  depth: number;
+  /** Whether anything but bold labels stands directly under it. */
+  hasBody: boolean;
+}
+
+function holds({ entry, depth, hasBody }: Open, block: Block): boolean {
   if (entry.kind === 'item') {
     return block.kind !== 'heading' && (block.kind === 'item' ? block.depth > depth : block.depth >= depth);
   }
@@ -58,22 +66,24 @@ function holds({ entry, depth }: { entry: Entry; depth: number }, block: Block):
     const hasList = entry.kind === 'label' && entry.children.at(-1)?.series !== undefined;
     return !(hasList && block.kind === 'paragraph');
   }
-  // A label with nothing of its own heads the labels after it.
-  const headsLabels = block.depth === BOLD_HEADING && entry.children.every(({ kind }) => kind === 'label');
+  // A label with nothing of its own heads the labels after it, unless they go on counting from it.
+  const headsLabels = block.depth === BOLD_HEADING && !hasBody && !(/^\d/.test(entry.text) && /^\d/.test(block.text));
   return block.depth > depth || (depth === BOLD_HEADING && headsLabels);
 }
 
 export function outlineOf(blocks: Block[]): Entry {
   const nothing = { text: '', line: 1, hasBox: false, bold: '', series: undefined };
   const document: Entry = { ...nothing, kind: 'document', parent: null, children: [] };
-  const open: { entry: Entry; depth: number }[] = [];
+  const open: Open[] = [];
   const shown = blocks.filter((block) => block.kind === 'code' || (isProse(block) && !TAGS_ONLY.test(block.text)));
   for (const block of shown.flatMap(piecesOf)) {
     open.length = open.findLastIndex((outer) => holds(outer, block)) + 1;
-    const parent = open.at(-1)?.entry ?? document;
+    const outer = open.at(-1);
+    if (outer && (block.kind !== 'heading' || block.depth !== BOLD_HEADING)) outer.hasBody = true;
+    const parent = outer?.entry ?? document;
     const entry = entryOf(block, parent);
     parent.children.push(entry);
-    if (block.kind === 'heading' || block.kind === 'item') open.push({ entry, depth: block.depth });
+    if (block.kind === 'heading' || block.kind === 'item') open.push({ entry, depth: block.depth, hasBody: false });
   }
   return document;
 }

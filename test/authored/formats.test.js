@@ -94,6 +94,11 @@ const PLANS = {
       ['REQ-1 Bikes unlock', 'AC-1 Docks report', 'REQ-2 Rides are billed', 'AC-2 Refunds work'],
     ],
     [
+      'stories with ids and criteria beside the requirements',
+      '## Stories\n### US-1: Locks\n**Acceptance Criteria:**\n- [ ] Bikes unlock\n### US-2: Money\n**Acceptance Criteria:**\n- [ ] Rides are billed\n## Functional Requirements\n- FR-1: Docks\n- FR-2: Bills',
+      ['US-1 Locks', '  US-1.1 Bikes unlock', 'US-2 Money', '  US-2.1 Rides are billed', 'FR-1 Docks', 'FR-2 Bills'],
+    ],
+    [
       'leading punctuation',
       '- AC-1: `--dry-run` writes nothing\n- AC-2 - .env is ignored\n- AC-3. -1 is refused',
       ['AC-1 --dry-run writes nothing', 'AC-2 .env is ignored', 'AC-3 -1 is refused'],
@@ -177,6 +182,19 @@ Done
       'a stray id in the notes',
       '## Acceptance\n- Bikes unlock\n- Rides are billed\n## Storage\n- R2: the bucket for photos',
     ],
+    [
+      'tickets nested in one item',
+      '## Acceptance\n- Bikes unlock\n  - OPS-41 the lock\n  - OPS-42 the app\n- Rides are billed\n- Docks report',
+      [...TWO, 'AC-3 Docks report'],
+    ],
+    [
+      'how to run one check, before the list',
+      '## Dock acceptance check\n1. Walk to a dock\n## Definition of done\n- Bikes unlock\n- Rides are billed',
+    ],
+    [
+      'sections marked by tags',
+      '<task>\n<acceptance_criteria>\n- It compiles\n</acceptance_criteria>\n</task>\n\n<success_criteria>\n1. Bikes unlock\n2. Rides are billed\n</success_criteria>\n\n<output>\n\n- A summary\n</output>',
+    ],
     ['risks with ids', '## Risks\n- R1: theft\n- R2: rain\n## Acceptance\n- Bikes unlock\n- Rides are billed'],
     [
       'words that look like ids',
@@ -254,6 +272,10 @@ Done
       ['AC-1 Locks', '  AC-1.1 Bikes unlock', 'AC-2 Money', '  AC-2.1 Rides are billed'],
     ],
     [
+      'a checklist ahead of the stages, in any language',
+      '## Ennen alkua\n- [x] A laptop\n## Työ\n### Phase 1\n- [ ] Bikes unlock\n### Phase 2\n- [ ] Rides are billed',
+    ],
+    [
       'numbered groups, and boxes that are no tasks',
       '## Prerequisites\n- [x] A laptop\n## 1. Locks\n- [ ] 1.1 Bikes unlock\n## 2. Money\n- [ ] 2.1 Rides are billed\n## Open Questions\n- [ ] Helmets?',
     ],
@@ -264,10 +286,30 @@ Done
       'numbered headings, with a checklist beside them',
       '## Changes\n### 1. Bikes unlock\n- edit lock.js\n### 2. Rides are billed\n## Testing\n- [ ] Try it',
     ],
+    ['a table', '## Tasks\n| # | Task |\n|-|-|\n| 01 | Bikes unlock |\n| 02 | Rides are billed |'],
+    [
+      'bullets',
+      '## Options\n1. Wait\n2. Buy\n## Key Changes\n- Bikes unlock\n- Rides are billed\n## Test Plan\n- Ride',
+    ],
+    [
+      'headings with no numbers',
+      '## Goal\nRide.\n## Proposed Changes\n### The app\n#### Bikes unlock\n- lock.js\n#### Rides are billed\n- bill.js\n#### Notes\n- tea',
+    ],
+    [
+      'bold lines that open with a lead-in',
+      '## Changes\n**1. Bikes unlock**\n\nIn lock.js:\n\n- open it\n\n**2. Rides are billed**\n\n**3. Docks report**',
+      [...TWO, 'AC-3 Docks report'],
+    ],
+    [
+      'counted headings in any language, after a counted background',
+      '## Problems\n### 1. Rust\n### 2. Theft\n## Työvaiheet\n### 1. Bikes unlock\n### 2. Rides are billed',
+    ],
+    ['one list and no sections', 'In this order.\n\n1. Bikes unlock\n\n   With a key.\n2. Rides are billed'],
     ['phases', '## Phase 1: Bikes unlock\n- buy locks\n## Phase 2 — Rides are billed'],
   ],
   whole: [
     ['prose', 'Make renting pleasant.\n\n## Background\n- It rains\n- Bikes rust', ['PLAN Bikes']],
+    ['two counted sections', '## Viat\n### 1. Rust\n### 2. Theft\n## Työ\n### 1. Oil\n### 2. Lock', ['PLAN Bikes']],
     ['a stray id', 'Move the photos.\n\n## Notes\n- R2: the bucket', ['PLAN Bikes']],
     ['samples and quotes', '```md\n## Acceptance Criteria\n- A sample\n```\n> - [ ] A quote', ['PLAN Bikes']],
   ],
@@ -287,6 +329,18 @@ describe.each(Object.entries(PLANS))('%s', (format, plans) => {
     for (const save of Object.values(AS_SAVED)) expect(read(save(text))).toEqual([format, expected]);
     if (format !== 'whole') expect(read(body)).toEqual([format, expected]);
   });
+});
+
+test("the frontmatter's todos are the tasks, but for a cancelled one, and give way to stated criteria", () => {
+  const todos = '- content: Bikes unlock\n- content: Paint them\n  status: cancelled\n- content: "Rides are billed"';
+  const text = `---\ntodos:\n${todos}\n---\n# Bikes\n## Steps\n1. Think\n2. Type\n`;
+  expect(read(text)).toEqual(['todos', TWO]);
+  expect(parsePlan(text, 'plan.md').criteria.map(({ line }) => line)).toEqual([3, 6]);
+  expect(read(`${text}## Acceptance\n- It works`)).toEqual(['acceptance-list', ['AC-1 It works']]);
+});
+
+test('a tag is no title', () => {
+  expect(parsePlan('<requirements>\n- Bikes unlock at once\n</requirements>', 'plan.md').title).toBe('plan.md');
 });
 
 test('a criterion has its line and its parent', () => {

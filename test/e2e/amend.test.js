@@ -8,10 +8,12 @@ const REWORD = 'sed -i.bak -e "s/Discounts apply/& before tax/" -e "s/old API/ne
 
 const amend = (world, EDITOR, ...flags) => world.run('rlcr-check', ['amend', ...flags], { env: { EDITOR } });
 /** All that an amendment changes. */
-const everything = (world) =>
+const everything = (world) => [
   world.sh(
-    `git rev-parse HEAD; git status --porcelain; cat docs/plan.md .rlcr/sessions/open.json .rlcr/sessions/*/state.md .git/rlcr/journal/*.json`,
-  ).stdout;
+    'git rev-parse HEAD; git status --porcelain; cat docs/plan.md .rlcr/sessions/open.json .rlcr/sessions/*/state.md',
+  ).stdout,
+  JSON.parse(world.sh('cat .git/rlcr/journal/*.json').stdout),
+];
 
 function atImpasse(options) {
   const world = project(options);
@@ -68,7 +70,7 @@ test('whatever goes wrong, the session is as it was, and the message names the c
   expect(codes('', '--file', '../broken.md')).toEqual([['covers-unknown', 14]]);
   world.sh('git config commit.gpgSign true; git config gpg.program false');
   expect(codes('', '--file', '../new.md')).toEqual([['git-failed', undefined]]);
-  expect(everything(world)).toBe(before);
+  expect(everything(world)).toEqual(before);
 });
 
 test('a plan from standard input is locked as a copy, and amended with no commit', () => {
@@ -99,7 +101,7 @@ test('killed at any write, amend has either finished or changed nothing', () => 
     world.run('rlcr-check', ['amend', '--file', '../new.md'], { env: { FAULT: `kill:${nth}`, NODE_OPTIONS } });
     const wasCommitted = world.git('log', '-1', '--format=%s').startsWith('Amend');
     const isFinished = world.status().id !== id;
-    if (!isFinished) expect(everything(world)).toBe(before);
+    if (!isFinished) expect(everything(world)).toEqual(before);
     outcomes.push(isFinished ? 'finished' : wasCommitted ? 'commit undone' : 'undone');
   }
   expect([...new Set(outcomes)]).toEqual(['undone', 'commit undone', 'finished']);

@@ -1,3 +1,4 @@
+import type { Block } from '../../markdown/blocks.ts';
 import { descendants, type Entry, isTitled, topmost } from '../../markdown/outline.ts';
 import { isAcceptance, isExcluded, isNumbered, unitOf, unnumbered } from './headings.ts';
 
@@ -11,7 +12,7 @@ export interface Claim {
 }
 
 /** Finds the criteria of one shape of plan, and none in a plan of any other shape. */
-export type Reader = (document: Entry) => Claim[];
+export type Reader = (document: Entry, frontmatter?: Block) => Claim[];
 
 const GIVEN_WHEN_THEN = /^(?:given|when|then)\b/i;
 
@@ -45,6 +46,10 @@ export function isBox({ kind, hasBox }: Entry): boolean {
   return kind === 'item' && hasBox;
 }
 
+export function isBodyRow({ kind, line, series }: Entry): boolean {
+  return kind === 'row' && line !== series?.line;
+}
+
 /** An item with the checkboxes nested in it as its parts. Plain bullets under it are only detail. */
 export function withBoxes(entry: Entry): Claim {
   return claimOf(entry, topmost(entry, isBox).map(withBoxes));
@@ -67,7 +72,7 @@ function listedUnder(section: Entry): Entry[] {
   return section.children.flatMap((entry) => {
     if (isTitled(entry)) return isExcluded(entry) ? [] : isItemHeading(entry) ? entry : listedUnder(entry);
     if (entry.kind === 'paragraph') return /^given\b/i.test(entry.text) ? entry : [];
-    return entry.kind === 'item' || (entry.kind === 'row' && entry.line !== entry.series?.line) ? entry : [];
+    return entry.kind === 'item' || isBodyRow(entry) ? entry : [];
   });
 }
 

@@ -55,8 +55,9 @@ function numbered(claims: Claim[]): Omit<Reading, 'format'> {
 /** Null where no reader finds any. */
 export function readCriteria(blocks: Block[]): Reading | null {
   const document = outlineOf(blocks);
+  const frontmatter = blocks.find(({ kind }) => kind === 'frontmatter');
   for (const [format, read] of FORMATS) {
-    const claims = read(document);
+    const claims = read(document, frontmatter);
     if (claims.length > 0) return { format, ...numbered(claims) };
   }
   return null;

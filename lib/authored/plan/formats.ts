@@ -8,6 +8,7 @@ import { readSteps } from './readers/steps.ts';
 import { readStories } from './readers/stories.ts';
 import { readTaskHeadings } from './readers/task-headings.ts';
 import { readTaskIds } from './readers/task-ids.ts';
+import { readTodos } from './readers/todos.ts';
 
 /** The first that finds anything is the plan's format: stated requirements and acceptance criteria, and else tasks. */
 export const FORMATS: [format: string, read: Reader][] = [
@@ -16,6 +17,7 @@ export const FORMATS: [format: string, read: Reader][] = [
   ['acceptance-list', readAcceptanceList],
   ['stories', readStories],
   ['requirement-list', readRequirementList],
+  ['todos', readTodos],
   ['task-ids', readTaskIds],
   ['task-headings', readTaskHeadings],
   ['acceptance-list', readStageLists],

@@ -16,7 +16,7 @@ function justOneOf(...alternatives: string[]): RegExp {
 }
 
 const ACCEPTANCE = endingIn(
-  '^(?:\\S+ )?acceptance(?: (?:checks?|checklist|tests?|conditions|gates?))?',
+  '^(?:\\S+ )?acceptance(?: (?:checks|checklist|tests|conditions|gates))?|^acceptance (?:check|test|gate)',
   '(?:^|(?:acceptance|success|completion|exit|done|verification|validation) )criteri(?:a|on)(?: checklist)?',
   '^acs?|^measurable outcomes|(?:done|complete|finished) when|^done means',
   '(?:验收|驗收|成功|完成)(?:标准|標準|条件|條件|准则|清单)|^验收',
@@ -33,12 +33,28 @@ const REQUIREMENTS = endingIn(`${anyOf(REQUIREMENT_WORDS)}(?: (?:no |não |non )
 const MAIN_REQUIREMENTS = justOneOf(
   `(?:(?:functional|core|product|feature|detailed|key|user|business|funktionale|функциональные|기능) |功能性?|機能)?${anyOf(REQUIREMENT_WORDS)}(?: f[uo]nc\\S+)?`,
 );
-const WORK = endingIn(
-  '(?:^|(?<!next) )(?:sub)?(?:tasks|steps)|task (?:list|breakdown)|^(?:\\S+ )?to ?dos?(?: list)?|work (?:items|breakdown|plan)',
-  '^(?:(?:\\S+ )?(?:implementation|execution|action) )?(?:plan|checklist|phases|order)|^implementation(?: details)?',
-  '^(?:(?:proposed|planned|required|code|file) )?changes(?: required)?|^(?:recommended )?approach',
-  '任务(?:列表|清单)?|步骤|(?:实施|实现)(?:计划|方案)|タスク|手順|実装計画|작업|tareas|tarefas|tâches|aufgaben|schritte|задачи|шаги',
+/** Whatever stands directly under these is the work. Under "Approach", bullets are as often remarks. */
+const LISTS_OF_WORK = anyOf(
+  '(?:^|(?<!next) )(?:sub)?(?:tasks|steps)|task (?:list|breakdown)|^(?:\\S+ )?to ?dos?(?: list)?|(?:work|action) items',
+  '^(?:(?:proposed|planned|required|code|file|key|what|implementation) )?changes(?: required| needed| to make)?',
+  '^(?:(?:implementation|execution|action) )?plan|^implementation',
+  '任务(?:列表|清单|分解|拆解)?|步骤|(?:改动|变更|修改)(?:内容|清单)|タスク(?:一覧|リスト)?|手順|ステップ|(?:変更|作業)(?:内容|項目)',
+  '작업(?: ?(?:항목|목록|내용))?|단계|변경 ?사항',
+  '^(?:\\S+ )?(?:tareas|pasos|cambios|tarefas|passos|etapas|mudanças|tâches|étapes|modifications)(?: d.+)?',
+  'aufgaben|schritte|änderungen|задачи|шаги|изменения',
 );
+const WORK = endingIn(
+  'work (?:breakdown|plan)|plan of work',
+  '^(?:(?:\\S+ )?(?:implementation|execution|action) )?(?:plan|checklist|phases|order)|^implementation details',
+  '^(?:recommended )?approach',
+  '^(?:proposed )?(?:solution|fix(?:es)?)|^milestones|^roadmap|^(?:implementation|work) (?:units|sequence|outline)',
+  '(?:实施|实现|执行|开发)(?:计划|方案|顺序)|実装(?:計画|内容|方針)|구현 ?(?:계획|내용|순서)',
+  '^(?:plan[o]? de )?implementa(?:ción|ção)|^umsetzung(?:splan)?|^(?:план )?реализаци[ия]|^план(?: работ)?',
+  LISTS_OF_WORK,
+);
+/** What describes how things stand, or might. Its numbered parts are no steps. */
+const BACKGROUND =
+  /problem|issues|cause|background|context|current|finding|analysis|option|alternative|architecture|principle|test|verif|问题|现状|背景|分析|課題|問題|現状|문제|현황|배경/u;
 /** What says of itself that it is not to be done, or only explains what is. */
 const EXCLUDED = justOneOf(
   '(?:explicitly )?(?:out of|not in) scope|non ?goals?|nice to haves?|open questions|assumptions|key entities',
@@ -118,24 +134,27 @@ function says(pattern: RegExp): (entry: Entry) => boolean {
     phrasesOf(entry).some((phrase) => pattern.test(phrase)) && !isUnit(entry, 'requirement', 'task', 'step', 'stage');
 }
 
-const [saysAcceptance, saysRequirements, saysCommentary] = [says(ACCEPTANCE), says(REQUIREMENTS), says(COMMENTARY)];
+const [saysAcceptance, saysCommentary] = [says(ACCEPTANCE), says(COMMENTARY)];
 /** Of the template that a spec was made from. It grades the spec, not the work. */
 const isReviewChecklist = ({ text }: Entry): boolean => /^review\b.*checklist/i.test(text);
 
 export const isDefinitionOfDone = says(DONE);
+export const isRequirements = says(REQUIREMENTS);
 export const isMainRequirements = says(MAIN_REQUIREMENTS);
 export const isWork = says(WORK);
+export const listsWork = says(endingIn(LISTS_OF_WORK));
+export const isBackground = says(BACKGROUND);
 export const isExcluded = says(EXCLUDED);
 
 export function isAcceptance(entry: Entry): boolean {
   return (saysAcceptance(entry) || isDefinitionOfDone(entry)) && !isReviewChecklist(entry);
 }
 
-export function isRequirements(entry: Entry): boolean {
-  return saysRequirements(entry);
+export function statesCriteria(words: string): boolean {
+  return ACCEPTANCE.test(words) || MAIN_REQUIREMENTS.test(words);
 }
 
-function isAside(entry: Entry): boolean {
+export function isAside(entry: Entry): boolean {
   if (isExcluded(entry)) return true;
   const isOwnSection = isAcceptance(entry) || isRequirements(entry) || isWork(entry);
   return (saysCommentary(entry) && !isOwnSection) || (isTitled(entry) && isReviewChecklist(entry));

@@ -2,13 +2,14 @@ import type { Criterion, Gate, Plan } from '../../../schemas/plan.ts';
 import { idsOf } from '../../loop/lists.ts';
 import { criteriaListed, criterionNamed, leadingId, WHOLE_PLAN } from '../../loop/plan/criteria.ts';
 import { Refusal } from '../../loop/problem.ts';
-import { oneLine } from '../../loop/text/printable.ts';
+import { asTyped, oneLine } from '../../loop/text/printable.ts';
 import { listed } from '../../loop/text/wording.ts';
 import { type Block, BOLD_HEADING, isProse, linesOf, parseBlocks } from '../../markdown/blocks.ts';
 import { partsOf, saysNothing } from '../../markdown/sections.ts';
 import { sidecarOf } from '../locations.ts';
 import { readCriteria } from './criteria.ts';
 import { draftsIn, toScenarios } from './scenarios.ts';
+import { withTagsAsHeadings } from './tagged-sections.ts';
 
 const SECTIONS = {
   Scenarios: ['scenario', 'qa scenarios', 'test scenarios'],
@@ -37,12 +38,19 @@ function gatesIn(blocks: Block[], criteria: Criterion[], file: string): Gate[] {
   });
 }
 
+/** The first heading that was written as one, and not as a tag. */
+function titleOf(blocks: Block[], text: string): string | undefined {
+  const lines = asTyped(text).split('\n');
+  const isHeading = ({ kind, depth }: Block): boolean => kind === 'heading' && depth < BOLD_HEADING;
+  return blocks.find((block) => isHeading(block) && !lines[block.line - 1]?.startsWith('<'))?.text;
+}
+
 function whole(title: string): Criterion[] {
   return [{ id: WHOLE_PLAN, text: title, line: 1, parent: null }];
 }
 
 export function parsePlan(text: string, path: string, sidecar: string | null = null): Omit<Plan, 'sha256'> {
-  const blocks = parseBlocks(text, path);
+  const blocks = parseBlocks(withTagsAsHeadings(text), path);
   if (!blocks.some(isProse)) {
     throw new Refusal({
       code: 'plan-empty',
@@ -55,10 +63,7 @@ export function parsePlan(text: string, path: string, sidecar: string | null = n
   const parts = partsOf(withoutDraft(blocks), SECTIONS);
   const section = (name: keyof typeof SECTIONS): Block[] =>
     parts.filter((part) => part.name === name).flatMap(({ body }) => body);
-  const title = oneLine(
-    blocks.find(({ kind, depth }) => kind === 'heading' && depth < BOLD_HEADING)?.text ?? path,
-    200,
-  );
+  const title = oneLine(titleOf(blocks, text) ?? path, 200);
   const drafts = draftsIn(section('Scenarios'), path);
   const elsewhere = new Set([
     ...section('External Gates'),

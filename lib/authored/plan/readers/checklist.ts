@@ -2,7 +2,7 @@ import { ancestors, type Entry, topmost } from '../../../markdown/outline.ts';
 import { type Claim, isBox, isMost, withBoxes } from '../claims.ts';
 import { isAcceptance, isInAside } from '../headings.ts';
 import { withOwnIds } from '../own-ids.ts';
-import { breakdownOf } from './steps.ts';
+import { breakdownOf, stagesOf } from './steps.ts';
 
 function numberOf({ text }: Entry): string {
   return /^\d+(?:\.\d+)*/.exec(text)?.[0] ?? '';
@@ -19,6 +19,13 @@ function nestedByNumber(boxes: Entry[]): Entry[] {
   return tasks;
 }
 
+/** Where stages hold the work, a checklist ahead of their section is what must be in place before it. */
+function fromStagesOn(document: Entry, boxes: Entry[]): Entry[] {
+  const stages = stagesOf(document);
+  const areStaged = isMost(boxes, (box) => ancestors(box).some((outer) => stages.includes(outer)));
+  return boxes.filter(({ line }) => !areStaged || line >= (stages[0]?.parent?.line ?? 1));
+}
+
 /** A checkbox for each task. As in Kiro's and OpenSpec's task lists. */
 export function readChecklist(document: Entry): Claim[] {
   const boxes = topmost(document, isBox).filter((box) => !isInAside(box) && !ancestors(box).some(isAcceptance));
@@ -27,5 +34,5 @@ export function readChecklist(document: Entry): Claim[] {
   const isBeside = isMost(breakdown, (part) => !isBox(part) && topmost(part, isBox).length === 0);
   const copies = new Set<string>();
   const isFirst = ({ text, parent }: Entry): boolean => copies.size < copies.add(`${parent?.line} ${text}`).size;
-  return isBeside ? [] : withOwnIds(nestedByNumber(boxes.filter(isFirst)), withBoxes);
+  return isBeside ? [] : withOwnIds(nestedByNumber(fromStagesOn(document, boxes).filter(isFirst)), withBoxes);
 }

@@ -3,6 +3,7 @@ import { acceptanceSections } from '../acceptance-sections.ts';
 import { type Claim, isMost, itemsOf, withBoxes } from '../claims.ts';
 import { isAcceptance, isDefinitionOfDone, isExcluded, isInAside, isRequirements } from '../headings.ts';
 import { claimOfTagged, type Tagged, taggedAmong } from '../own-ids.ts';
+import { readStories } from './stories.ts';
 
 /** Ids that name a criterion wherever they stand. Any other does so only under a heading that says so. */
 const KNOWN_FAMILY = /^(?:AC|R|N?FR|REQ|SC)(?:-|$)/;
@@ -17,7 +18,11 @@ function statedIn(section: Entry): Tagged[] {
   const tagged = new Set(tags.map(({ entry }) => entry));
   const isAlone = ({ entry }: Tagged): boolean =>
     peersOf(entry).length > 2 * peersOf(entry).filter((peer) => tagged.has(peer)).length;
-  return tags.filter((tag) => !isAlone(tag) || (tag.family === 'AC' && tags.length > 1));
+  // Ids under a few items of a longer list are those items' detail, such as the tickets that one touches.
+  const items = itemsOf(section);
+  const holdsNone = (item: Entry): boolean => ![item, ...descendants(item)].some((entry) => tagged.has(entry));
+  const areDetail = isMost(items, holdsNone) && tags.every(({ entry }) => entry.parent?.kind === 'item');
+  return tags.filter((tag) => !(areDetail || isAlone(tag)) || (tag.family === 'AC' && tags.length > 1));
 }
 
 /** Under no such heading, ids are the list only if they count from 1 and no acceptance criteria came before them. */
@@ -83,6 +88,12 @@ function untagged(document: Entry, tags: Tagged[]): Entry[] {
   return [...beside.flat(), ...sections.flatMap(itemsOf)].filter((entry) => !isInTagged(entry));
 }
 
+/** A story with an id and criteria of its own is stated as much as the requirements are. One without only illustrates them. */
+function storiesBeside(document: Entry, tags: Tagged[]): Claim[] {
+  const lines = new Set(tags.flatMap(({ entry }) => [entry, ...ancestors(entry)]).map(({ line }) => line));
+  return readStories(document).filter(({ id, line }) => id !== undefined && !lines.has(line));
+}
+
 /** Criteria that have ids of their own: `AC-1`, `R4a`, `FR-001`. As in Humanize, flow-next and spec-kit. */
 export function readIds(document: Entry): Claim[] {
   const all = definitions(document);
@@ -91,7 +102,11 @@ export function readIds(document: Entry): Claim[] {
     ? all.filter(({ family }) => /^(?:AC|R)(?:-|$)/.test(family))
     : all;
   if (tags.length === 0) return [];
-  const claims = [...tags.map((tag) => claimOfTagged(tag)), ...untagged(document, tags).map(withBoxes)];
+  const claims = [
+    ...tags.map((tag) => claimOfTagged(tag)),
+    ...untagged(document, tags).map(withBoxes),
+    ...storiesBeside(document, tags),
+  ];
   return claims.sort((one, other) => one.line - other.line);
 }
 
