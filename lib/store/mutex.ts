@@ -1,4 +1,4 @@
-import { lstatSync, lutimes, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { linkSync, lstatSync, lutimes, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../loop/problem.ts';
@@ -6,7 +6,7 @@ import { ifPresent } from './files.ts';
 
 export type Release = () => void;
 
-/** A mutex is a symbolic link to its holder's name, since making one is atomic and carries its content. */
+/** A mutex is a file with its holder's name. 0.1.0 made dangling links instead, which trip tools that walk the tree. */
 interface Holder {
   /** `<process id>@<its start time>@<its PID namespace>@<when it took the mutex>`. The system may not tell the middle two. */
   name: string;
@@ -59,7 +59,10 @@ function isAlive({ name, touchedAt }: Holder): boolean {
 }
 
 function readHolder(path: string): Holder | null {
-  return ifPresent(() => ({ name: readlinkSync(path), touchedAt: lstatSync(path).mtimeMs }));
+  return ifPresent(() => {
+    const stats = lstatSync(path);
+    return { name: stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path, 'utf8'), touchedAt: stats.mtimeMs };
+  });
 }
 
 /** When a live process took the mutex, in milliseconds. Null if none holds it. */
@@ -72,9 +75,20 @@ export function isHeld(path: string): boolean {
   return heldSince(path) !== null;
 }
 
+/** A hard link appears with its content, or fails if the path is taken. */
+function createWhole(path: string, content: string): void {
+  const draft = `${path}.${process.pid}-${process.hrtime.bigint()}.tmp`;
+  try {
+    writeFileSync(draft, content);
+    linkSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 function hold(path: string): Release {
   const name = [process.pid, startTime('self'), ownNamespace(), Date.now()].join('@');
-  symlinkSync(name, path);
+  createWhole(path, name);
   const heartbeat = setInterval(() => lutimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   return () => {
     clearInterval(heartbeat);
@@ -119,6 +133,6 @@ export async function exclusively<Value>(path: string, work: () => Value | Promi
     code: 'busy',
     file: path,
     message: `Another rlcr-check has been writing for over ${PATIENCE_MS / 1000} seconds.`,
-    fix: 'Try again when it has finished, or end it. The link names its process id.',
+    fix: 'Try again when it has finished, or end it. The file names its process id.',
   });
 }

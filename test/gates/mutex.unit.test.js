@@ -1,4 +1,4 @@
-import { lstatSync, lutimesSync, mkdtempSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, lutimesSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -34,7 +34,7 @@ test.each([
   ['that names no process', 'junk', 0, false],
 ])('a holder %s', (_, name, silentSeconds, isAlive) => {
   const path = mutexPath();
-  symlinkSync(name, path);
+  writeFileSync(path, name);
   silenceFor(path, silentSeconds);
   expect(isHeld(path)).toBe(isAlive);
   const release = tryAcquire(path);
@@ -46,7 +46,7 @@ test.runIf(process.platform === 'linux')('where /proc tells, the start time deci
   const [held, reused] = [mutexPath(), mutexPath()];
   onTestFinished(tryAcquire(held));
   silenceFor(held, 60);
-  symlinkSync(readlinkSync(held).replace(/@\d+/, '@1'), reused);
+  writeFileSync(reused, readFileSync(held, 'utf8').replace(/@\d+/, '@1'));
   expect([isHeld(held), isHeld(reused)]).toEqual([true, false]);
 });
 
@@ -63,7 +63,14 @@ test("a holder that was taken for dead leaves its successor's mutex alone", () =
   const path = mutexPath();
   const release = tryAcquire(path);
   rmSync(path);
-  symlinkSync('1@1@pid:[1]@0', path);
+  writeFileSync(path, '1@1@pid:[1]@0');
   release();
   expect(isHeld(path)).toBe(true);
+});
+
+test('the link that a killed 0.1.0 left is cleared, and a held mutex is a plain file for tools that walk the tree', () => {
+  const path = mutexPath();
+  symlinkSync(`${NO_SUCH_PID}@1`, path);
+  onTestFinished(tryAcquire(path));
+  expect(lstatSync(path).isFile()).toBe(true);
 });

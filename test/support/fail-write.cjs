@@ -5,8 +5,8 @@ const { syncBuiltinESMExports } = require('node:module');
 
 const [mode, nth] = process.env.FAULT.split(':');
 const CALLS = {
-  kill: ['renameSync', 'symlinkSync', 'rmSync', 'appendFileSync'],
-  full: ['writeSync', 'symlinkSync', 'appendFileSync'],
+  kill: ['renameSync', 'linkSync', 'rmSync', 'appendFileSync'],
+  full: ['writeSync', 'linkSync', 'appendFileSync'],
 };
 const { writeSync } = fs;
 let count = 0;
