@@ -49,7 +49,8 @@ const STORY = {
       world.commit({ '.rlcr/config.yaml': CONFIG + fenced(text, 'yaml')[0], 'cart.test.mjs': TEST }),
     after(world, output) {
       expect(output).toContain('cart.test.mjs');
-      expect(world.cli('review').code).toBe(0);
+      const { code, out } = world.cli('review');
+      expect(code, out).toBe(0);
     },
   },
   'A team, and CI': { after: (_, output) => expect(output).toContain('is covered by') },

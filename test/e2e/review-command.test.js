@@ -56,5 +56,7 @@ test("with the checks reviewer it runs the repository's scenarios, and with none
   world.work();
   expect(world.cli('review')).toMatchObject({ code: 2, out: expect.stringContaining('qa: { scenarios:') });
   world.commit({ '.rlcr/config.yaml': 'qa:\n  scenarios:\n    built: test -e built\n' });
-  expect([world.cli('review').code, world.commit({ built: '' }) && world.cli('review').code]).toEqual([3, 0]);
+  expect(world.cli('review')).toMatchObject({ code: 3, out: expect.stringContaining('Scenario built: fail') });
+  world.commit({ built: '' });
+  expect(world.cli('review').code).toBe(0);
 });

@@ -38,7 +38,7 @@ function commitSteps(hosts: HostName[], files: string[]): string[] {
 }
 
 function nextSteps(root: string, hosts: HostName[]): string[] {
-  if (hosts.length === 0) return [`Next: ${cliCommand(root)} start <plan>`];
+  if (hosts.length === 0) return [`Next: ${cliCommand(root)} review, or with a plan: ${cliCommand(root)} start <plan>`];
   return [...firstSteps(hosts), `To check the set-up: ${cliCommand(root)} doctor`];
 }
 

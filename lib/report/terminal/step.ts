@@ -1,6 +1,7 @@
 import type { Session } from '../../../schemas/session.ts';
 import { describeExit } from '../../loop/endings/describe.ts';
 import { motivating, recoveryOf } from '../../loop/endings/recovery.ts';
+import { shortOfMet, withoutPass } from '../../loop/plan/criteria.ts';
 import { oneLine, printable } from '../../loop/text/printable.ts';
 import { cliCommand } from '../../process/installation.ts';
 import type { Step } from '../../session/advance.ts';
@@ -10,10 +11,25 @@ import { receiptFile } from '../../store/receipts.ts';
 import { waysOn } from '../ways-on.ts';
 import { formatProblems } from './problems.ts';
 
-const FINDINGS_SHOWN = 10;
+const SHOWN = 10;
 
 function block(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', heading, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+/** What kept a review from accepting, beside its findings. */
+function shortfalls(session: Session): string[] {
+  const { criteria, last_review } = session;
+  const failedReadings = Object.values(last_review?.readings ?? {}).filter(({ pass }) => !pass);
+  return [
+    ...withoutPass(session).map(({ id, result, evidence }) => `Scenario ${id}: ${result}: ${evidence}`),
+    ...shortOfMet(session).map(
+      (id) => `${id}: ${criteria[id]?.status ?? 'no ruling'}: ${criteria[id]?.evidence ?? ''}`,
+    ),
+    ...failedReadings.map(({ reason }) => reason),
+  ]
+    .slice(0, SHOWN)
+    .map((line) => oneLine(line, 300));
 }
 
 /** How a session ended and the way on, in a screen or less. */
@@ -25,16 +41,19 @@ export function describeEnding(root: string, session: Session): string {
   const cli = cliCommand(root);
   const { resolution } = recoveryOf(session, exit, cli);
   const usual = `The way on (${resolution})${resolution === 'decide-and-resume' ? ', once you have acted on it' : ''}`;
+  const isVerdict = exit.trigger === 'review';
   const findings = motivating(session)
-    .slice(0, FINDINGS_SHOWN)
-    .flatMap(({ id, locus, title, amendment }) => [
+    .slice(0, SHOWN)
+    .flatMap(({ id, locus, title, detail, amendment }) => [
       `${id} (${locus}): ${oneLine(title, 200)}`,
+      ...(isVerdict && detail ? [`| ${oneLine(detail, 400)}`] : []),
       ...(amendment ? [`| proposed: ${oneLine(amendment, 200)}`] : []),
     ]);
   const lines = [
     `Session ${id} ${session.status === 'halted' ? 'halted' : 'ended'}: ${exit.reason}. ${sentence}`,
     ...block('Cause:', exit.detail ? exit.detail.split('\n').map((line) => `| ${line}`) : []),
     ...block('Findings:', findings),
+    ...block('Falls short:', isVerdict ? shortfalls(session) : []),
     ...waysOn(session, cli).flatMap(({ advice, commands }, at) => block(`${at === 0 ? usual : advice}:`, commands)),
     '',
     `In full: ${exitReasonFile(id)}`,
