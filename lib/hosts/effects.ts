@@ -28,24 +28,46 @@ function patchEffects(patch: string, cwd: string): Effect[] {
   return patchedFiles(patch).map((file) => ({ ...file, path: resolve(cwd, file.path) }));
 }
 
+/** The words that name files, less the values of these options. */
+function operandsOf(args: string[], takesValue?: RegExp): string[] {
+  return args.filter((word, at) => !isFlag(word) && !takesValue?.test(args[at - 1] ?? ''));
+}
+
+/** What `cp` or `mv` reads and writes. A last word with no slash at its end may be a file or a folder, so both count. */
+function transfers(args: string[], cwd: string): { from: string; to: string }[] {
+  const operands = operandsOf(args, /^(?:-[a-zA-Z]*[St]|--suffix|--target-directory)$/);
+  const named = args.map((word, at) => {
+    const [option, attached] = /^(?:-[a-zA-Z]*?t|--target-directory=?)(.*)$/.exec(word) ?? [];
+    return option && (attached || args[at + 1]);
+  });
+  const folder = named.find(Boolean);
+  const target = folder ?? operands.pop() ?? '';
+  const mayBeFile = !folder && operands.length === 1 && !target.endsWith('/');
+  return operands.flatMap((source) =>
+    [...(mayBeFile ? [''] : []), basename(source)].map((name) => ({
+      from: resolve(cwd, source),
+      to: resolve(cwd, target, name),
+    })),
+  );
+}
+
 function fileEffects(program: string, args: string[], cwd: string): Effect[] {
-  const operands = args.filter((word) => !isFlag(word));
-  const [sources, target] = [operands.slice(0, -1), operands.slice(-1)];
+  const operands = operandsOf(args);
   switch (program) {
     case 'rm':
     case 'unlink':
       return onPaths('remove', operands, cwd);
     case 'mv':
-      return [...onPaths('remove', sources, cwd), ...onPaths('write', target, cwd)];
+      return transfers(args, cwd).flatMap(({ from, to }): Effect[] => [
+        { kind: 'remove', path: from },
+        { kind: 'write', path: to },
+      ]);
     case 'cp':
-      return target.map((path) => ({
-        kind: 'write',
-        path: resolve(cwd, path),
-        copiedFrom: resolve(cwd, sources[0] ?? ''),
-      }));
+      return transfers(args, cwd).map(({ from, to }) => ({ kind: 'write', path: to, copiedFrom: from }));
     case 'tee':
-    case 'truncate':
       return onPaths('write', operands, cwd);
+    case 'truncate':
+      return onPaths('write', operandsOf(args, /^(?:-r|--reference)$/), cwd);
     case 'sed':
     case 'perl':
       return args.some((word) => /^-[a-zE]{0,3}i|^--in-place/.test(word)) ? onPaths('write', operands, cwd) : [];
