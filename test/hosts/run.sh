@@ -4,7 +4,8 @@ set -eu
 cd "$(dirname "$0")"
 
 if ! cmp -s package-lock.json node_modules/.installed-from; then
-  npm ci --no-audit --no-fund
+  # The lockfile lacks OpenCode's builds for other systems, which "npm ci" will not overlook.
+  npm install --no-save --no-audit --no-fund
   cp package-lock.json node_modules/.installed-from
 fi
 
