@@ -8,12 +8,12 @@ import { UNDER_RUN } from '../agents/roles.ts';
 import { asDuration } from '../loop/run/limits.ts';
 import type { Setback } from '../loop/run/setbacks.ts';
 import type { Mark } from '../process/descendants.ts';
+import { Lines } from '../process/lines.ts';
 import { LONGEST_TIMER_MS, run, type Stream } from '../process/run.ts';
 import { roundFile } from '../store/layout.ts';
 import { summaryFile, transcriptFile } from './files.ts';
 import type { Follower, Implementer } from './implementer.ts';
 import type { Job } from './job.ts';
-import { Lines } from './lines.ts';
 import { NO_USAGE } from './meter.ts';
 import { Transcript } from './transcript.ts';
 

@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Lesson } from '../../schemas/lessons.ts';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
-import type { Problem } from '../loop/problem.ts';
+import { withoutHints } from '../loop/paperwork/hints.ts';
+import { type Problem, problemsOf } from '../loop/problem.ts';
 import { openingFiles } from '../session/opening.ts';
 import { rendererFor } from '../session/render.ts';
 import { readBytes } from '../store/files.ts';
 import { promptFile, roundFile, snapshotFile } from '../store/layout.ts';
+import { readLessons } from '../store/lessons.ts';
 import { transcriptFile } from './files.ts';
 
 /** Older rounds are a line each, up to a point, and the latest have their summary quoted. */
@@ -16,13 +19,26 @@ const LONGEST_SUMMARY = 4000;
 /** A longer plan is left to be read from disk. */
 const LONGEST_PLAN = 60_000;
 
-function earlierRounds(root: string, session: Session): object[] {
+/** The round's own prompt reports a file that cannot be read. */
+function ownLessons(root: string, { id }: Session): Lesson[] {
+  try {
+    return readLessons(root).filter(({ session }) => session === id);
+  } catch (error) {
+    problemsOf(error);
+    return [];
+  }
+}
+
+/** A chat would remember its own lessons, so a fresh agent gets them all, whatever they seem to bear on. */
+function earlierRounds(root: string, session: Session, roundPrompt: string): object[] {
+  const lessons = ownLessons(root, session).filter(({ text }) => !roundPrompt.includes(text));
   return session.rounds.slice(-ROUNDS_LISTED).map((record, at, listed) => {
     const file = roundFile({ id: session.id, round: record.round }, 'summary');
-    const text = at < listed.length - SUMMARIES_QUOTED ? '' : (readBytes(root, file)?.toString() ?? '');
-    const summary = text.replace(/<!--[\s\S]*?-->\s*/g, '').trim();
+    const isQuoted = at >= listed.length - SUMMARIES_QUOTED;
+    const summary = isQuoted ? withoutHints(readBytes(root, file)?.toString() ?? '') : '';
     return {
       ...record,
+      lesson: isQuoted ? '' : (lessons.find(({ round }) => round === record.round)?.text ?? ''),
       fixed: Object.keys(record.rulings).filter((id) => record.rulings[id] === 'fixed'),
       summary: summary.length > LONGEST_SUMMARY ? `${summary.slice(0, LONGEST_SUMMARY)}…` : summary,
     };
@@ -35,10 +51,11 @@ export function runPrompt(repo: Repo, session: Session, problems: Problem[]): st
   const { prompt } = openingFiles(repo, session, (template, data) => render(template, { ...data, driven: true }));
   const plan = readBytes(repo.root, snapshotFile(session, session.plan.path))?.toString() ?? '';
   const isBegun = session.bounces.in_a_row > 0 || existsSync(join(repo.root, transcriptFile(session)));
+  const roundPrompt = String(prompt[promptFile(session)]).trim();
   return render('run-prompt.md', {
     plan_text: plan.length > LONGEST_PLAN ? '' : plan.trim(),
-    earlier: earlierRounds(repo.root, session),
-    round_prompt: String(prompt[promptFile(session)]).trim(),
+    earlier: earlierRounds(repo.root, session, roundPrompt),
+    round_prompt: roundPrompt,
     begun: isBegun,
     problems: isBegun ? problems : [],
   });

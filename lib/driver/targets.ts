@@ -68,10 +68,11 @@ function implementerFor(origin: Repo, { root }: Repo, course: Course, request: R
   if (course.kind === 'leave') return null;
   if (course.kind === 'open')
     return hasImplementer(request.mode) ? chooseImplementer([request.settings, readConfig(origin.root).run]) : null;
-  const { id, mode, config } = course.session;
-  return hasImplementer(mode)
-    ? chooseImplementer([request.settings, rememberedImplementer(root, id), config.run])
-    : null;
+  const { id, mode, config, 're-acceptance': inherited } = course.session;
+  if (!hasImplementer(mode)) return null;
+  // A session that `amend` opened goes on with the agent of the one before.
+  const remembered = [id, inherited?.source_session ?? []].flat().map((one) => rememberedImplementer(root, one));
+  return chooseImplementer([request.settings, ...remembered, config.run]);
 }
 
 /** Refuses, for any of the plans, what would otherwise come to light after another had been paid for. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { callHook } from '../agents/support.js';
 import { answer, finding } from '../support/loop.js';
 import { driven, isRunning, STRAY, until } from './support.js';
 
@@ -27,6 +28,7 @@ test('Ctrl-C, a kill and a pause each end the agent, and no two agents ever work
   const killed = await started();
   killed.child.kill('SIGKILL');
   await killed.done;
+  expect(callHook(repo, 'session-start').hookSpecificOutput.additionalContext).toContain('An interrupted run');
   const orphan = strays().at(-1);
   expect(isRunning(orphan)).toBe(true);
   const third = await started();

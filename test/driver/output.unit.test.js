@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Lines } from '../../lib/driver/lines.ts';
 import { Transcript } from '../../lib/driver/transcript.ts';
+import { Lines } from '../../lib/process/lines.ts';
 import { liveView } from '../../lib/report/terminal/run-live.ts';
 import { folder } from '../support/loop.js';
 import { sessionOf } from '../support/rules.js';

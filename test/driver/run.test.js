@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answer, finding, PLAN } from '../support/loop.js';
+import { answer, blockedBlock, finding, PLAN } from '../support/loop.js';
 import { driven, eventsIn } from './support.js';
 
 const FINDING_THEN_FIX = [
@@ -50,6 +50,18 @@ test('with no plan, it works off the findings of a rejected review', () => {
   expect(repo.drive('--no-finalize').code).toBe(0);
   expect(repo.agentPrompt(1)).toMatch(/F-1.*Discounts are ignored/);
   expect(repo.push().code).toBe(0);
+});
+
+test('a session that amend opens goes on with the same agent', () => {
+  const repo = driven();
+  repo.agent(`work; fill; [ $call != 1 ] || printf '\\n%s' '${blockedBlock('AC-1, AC-2')}' >> "$RLCR_SUMMARY"`);
+  expect(repo.drive('docs/plan.md', '--no-finalize').code).toBe(3);
+  repo.write({ '../amended.md': `${PLAN}\nDiscounts come first.\n` });
+  repo.cli('amend', '--file', '../amended.md');
+  repo.reviewer(answer({ prior: { 'F-1': 'fixed', 'F-2': 'fixed' } }));
+  const { code, out } = repo.cli('run');
+  expect(code, out).toBe(0);
+  expect(repo.agentPrompt(2)).toContain('Discounts come first.');
 });
 
 test('what cannot work is refused before a session is opened or an agent is called', () => {

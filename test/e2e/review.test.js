@@ -29,6 +29,7 @@ describe('the prompt', () => {
       ['`spec/`'],
     ]);
     expect([count(second, '+the first round'), count(second, '+the second round')]).toEqual([0, 1]);
+    expect(second).not.toContain('<!--');
     expect(second).toMatch(/`src\/first.js` \(\+1 -0 lines[\s\S]*- AC-2: partial: Read\./);
     expect(world.read(/`(\S+-all\.diff)`/.exec(second)[1])).toContain('+the first round');
   });

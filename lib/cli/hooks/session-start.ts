@@ -3,7 +3,8 @@ import { capped, tellNewChat } from '../../hosts/replies.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { describeEnding, readPrompt } from '../../report/terminal/step.ts';
 import { exitReasonFile, promptFile } from '../../store/layout.ts';
-import { RUN_OWNER } from '../../store/run.ts';
+import { isHeld } from '../../store/mutex.ts';
+import { RUN_OWNER, runMutex } from '../../store/run.ts';
 import { readOpenSession } from '../../store/state.ts';
 import { answerHost } from '../agent-hook.ts';
 import type { HookCall } from '../hook-call.ts';
@@ -13,8 +14,11 @@ function briefing(root: string, agent: string | null): string | null {
   if (!session) return null;
   const { id, owner, status, round, phase } = session;
   const cli = cliCommand(root);
-  if (owner === RUN_OWNER && status === 'active')
-    return `"${cli} run" is working on session ${id} in this folder, with an agent of its own. Leave the files alone. "${cli} status" shows how it is going.`;
+  if (owner === RUN_OWNER && status === 'active') {
+    return isHeld(runMutex(root))
+      ? `"${cli} run" is working on session ${id} in this folder, with an agent of its own. Leave the files alone. "${cli} status" shows how it is going.`
+      : `An interrupted run left rlcr-check session ${id} open in this folder, and its plan is locked. The user goes on with "${cli} run", or hands it to this chat with "${cli} resume".`;
+  }
   if (owner && owner !== agent && owner !== RUN_OWNER)
     return `Another chat has rlcr-check session ${id} open in this folder. It is not your work, but its plan is locked. To hand it to this chat, the user runs: ${cli} resume`;
   if (status !== 'active') {

@@ -6,6 +6,7 @@ import type { Repo } from '../../git/repo.ts';
 import { needsReadings } from '../../loop/findings/answer.ts';
 import { idsOf } from '../../loop/lists.ts';
 import type { Account } from '../../loop/paperwork/forms.ts';
+import { withoutHints } from '../../loop/paperwork/hints.ts';
 import { topLevel, WHOLE_PLAN } from '../../loop/plan/criteria.ts';
 import { lastReviewers } from '../../loop/rounds/history.ts';
 import { canReadFiles } from '../../reviewers/callers.ts';
@@ -64,6 +65,7 @@ export async function reviewPrompt(
   const isEmpty = ranges.every(({ lean }) => lean.patch === '' && lean.listed.length + lean.excluded.length === 0);
   const data = {
     ...evidence,
+    lean_summary: withoutHints(evidence.summary),
     ranges,
     inherited: needsReadings(session) ? session['re-acceptance'] : null,
     confirming: role === 'confirm',
