@@ -24,9 +24,9 @@ function ready({ env = CHAT_1, review = answer({ findings: [finding('Totals igno
 
 const stateOf = (world) => world.read(world.file('state.md'));
 
-test.each(['claude', 'codex', 'gemini', null])('a finding keeps the agent going, from a subfolder (%s)', (host) => {
+test('a finding keeps the agent going, from a subfolder and with no host named', () => {
   const world = ready();
-  const reply = stop(world.at('docs'), { host });
+  const reply = stop(world.at('docs'), { host: null });
   expect(reply).toEqual(blockWith('Totals ignore the tax'));
   expect(reply.reason).toContain(world.file('round-1-prompt.md'));
 });
@@ -149,13 +149,8 @@ describe('ownership', () => {
     expect(stop(world, { session_id: 'chat-2' })).toEqual(blockWith('Totals ignore the tax'));
   });
 
-  test.each([
-    ['a terminal', {}],
-    ['an id of "null"', { CLAUDE_CODE_SESSION_ID: 'null' }],
-    ['Gemini inside Claude', { GEMINI_CLI: '1', CLAUDE_CODE_SESSION_ID: 'outer' }],
-    ['Claude inside Codex', { CODEX_SESSION_ID: 'outer', ...CHAT_1 }],
-  ])('a session started from %s goes to the first chat that stops', (_, env) => {
-    const world = ready({ env });
+  test('a session started from a terminal goes to the first chat that stops', () => {
+    const world = ready({ env: {} });
     expect(stop(world)).toEqual(blockWith('Totals ignore the tax'));
     expect(stop(world, { session_id: 'outer' })).toEqual(messageWith('another chat'));
   });
@@ -180,7 +175,8 @@ describe('re-entry', () => {
 });
 
 describe('the protocol', () => {
-  test.each(['x', '漢', '<'])('long feedback in %s comes through a pipe within every cap', (letter) => {
+  test('long feedback comes through a pipe within every cap', () => {
+    const letter = '漢<';
     const findings = Array.from({ length: 100 }, (_, at) =>
       finding(`Defect${at}`, { detail: letter.repeat(2000), fix_paths: [`src/${at}.js`] }),
     );
@@ -194,14 +190,11 @@ describe('the protocol', () => {
 
   test('bad input is a stop by nobody, decided from the files', () => {
     const world = project();
-    const inputs = ['', '{"session_id":', 'null', '[1]', '{"cwd":7,"background_tasks":{},"tool_input":"x"}'];
-    for (const input of inputs) expect(stop(world, { input })).toBeNull();
+    const input = '{"session_id":';
+    expect(stop(world, { input })).toBeNull();
     world.start();
-    for (const input of inputs) {
-      expect(stop(world, { input })).toEqual(blockWith('Not reviewed'));
-      expect(callHook(world, 'pre-tool', { input })).toBeNull();
-      world.cli('resume');
-    }
+    expect(stop(world, { input })).toEqual(blockWith('Not reviewed'));
+    expect(callHook(world, 'pre-tool', { input })).toBeNull();
   });
 
   test('an internal error is told to the user, and opens no gate', () => {

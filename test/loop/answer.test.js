@@ -45,6 +45,7 @@ describe('a reply', () => {
     ['a bare answer after words', `I refuse to say ${json}`, 'not one JSON object'],
     ['a fence that is never closed', `Here:\n\`\`\`json\n${json}`, 'not one JSON object'],
     ['a fence of something else', 'Here:\n```json\n{"ok": true}\n```', 'summary'],
+    ['a pass beside a malformed finding', JSON.stringify(answer({ findings: [{ title: 'Crash' }] })), 'severity'],
     ['nothing', ' \n', 'empty'],
   ])('is invalid: %s', (_, text, cause) => {
     expect(readReply(text)).toEqual({ kind: 'invalid-answer', cause: expect.stringContaining(cause) });
@@ -101,6 +102,11 @@ describe("the plan's own ids", () => {
 
   test('may be waived, as may the whole plan', () => {
     expect(idsOf(waive(session, ['fr-1', 'plan'], 'Later.').waivers)).toEqual(['FR-001', 'PLAN']);
+  });
+
+  test('two verdicts on one are no answer', () => {
+    const reply = { ...answer(), criteria: [...answer().criteria, { id: 'AC-1', status: 'unmet' }] };
+    expect(judge(reply, sessionOf())).toMatchObject({ kind: 'invalid-answer', cause: expect.stringContaining('AC-1') });
   });
 
   test('one left out of 200 is named', () => {
