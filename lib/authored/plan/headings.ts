@@ -19,7 +19,7 @@ const ACCEPTANCE = endingIn(
   '^(?:\\S+ )?acceptance(?: (?:checks|checklist|tests|conditions|gates))?|^acceptance (?:check|test|gate)',
   '(?:^|(?:acceptance|success|completion|exit|done|verification|validation) )criteri(?:a|on)(?: checklist)?',
   '^acs?|^measurable outcomes|(?:done|complete|finished) when|^done means',
-  '(?:验收|驗收|成功|完成)(?:标准|標準|条件|條件|准则|清单)|^验收',
+  '(?:验收|驗收|验证|驗證|成功|完成)(?:标准|標準|条件|條件|准则|清单)|^验收',
   '(?:受け?入れ?|完了|成功|達成)(?:基準|条件)',
   '(?:인수|수용|수락|완료|성공) ?(?:기준|조건)',
   '(?:crit[eèé]r(?:es|ios|i)) (?:d|de|di) (?:ac\\S+|éxito|sucesso|succès|réussite|successo)',
