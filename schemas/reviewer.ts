@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { REVIEWING_AGENTS } from '../lib/agents/table.ts';
-import { section, strings } from './lenient.ts';
+import { abbreviated, section, strings } from './lenient.ts';
 
 export const reviewerName = z.enum(['checks', 'command', ...REVIEWING_AGENTS]);
 
@@ -35,7 +35,9 @@ export type ReviewedBy = z.infer<typeof reviewedBy>;
 
 /** A name, or any of these settings. */
 function choiceOf<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.preprocess((value) => (typeof value === 'string' ? { name: value } : value), section(shape));
+  return abbreviated(z.strictObject(shape), ['string', 'null'], (value) =>
+    typeof value === 'string' ? { name: value } : (value ?? {}),
+  );
 }
 
 const choices = oneReviewer.partial().shape;
@@ -45,7 +47,7 @@ export const reviewerConfig = choiceOf({
   ...choices,
   fallback: choiceOf(choices).optional(),
   confirm: choiceOf(choices).optional(),
-});
+}).prefault({});
 
 /** The config's `review`: what every review of this repository is told and shown. */
 export const reviewStandards = section({

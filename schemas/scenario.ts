@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { strings } from './lenient.ts';
+import { abbreviated, strings } from './lenient.ts';
 
 export const suiteName = z.enum(['node', 'vitest', 'jest', 'ava', 'pytest']);
 export type SuiteName = z.infer<typeof suiteName>;
@@ -34,10 +34,11 @@ export function isDriven({ run, suite }: Pick<Scenario, 'run' | 'suite'>): boole
 }
 
 /** The config's `qa.scenarios`, by id: a command, or the keys of a plan's scenario. */
-export const repositoryScenarios = z.preprocess(
-  (value) => value ?? {},
+export const repositoryScenarios = abbreviated(
   z.record(
     z.string(),
-    z.preprocess((value) => (typeof value === 'object' ? value : { run: value }), scenarioSpec),
+    abbreviated(scenarioSpec, ['string', 'boolean'], (value) => (typeof value === 'object' ? value : { run: value })),
   ),
-);
+  ['null'],
+  (value) => value ?? {},
+).prefault({});

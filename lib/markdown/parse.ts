@@ -1,10 +1,11 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Root } from 'mdast';
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
 import { gfmTable } from 'micromark-extension-gfm-table';
 import remarkFrontmatter from 'remark-frontmatter';
 import remarkParse from 'remark-parse';
 import { unified } from 'unified';
-import { asTyped } from '../loop/text/printable.ts';
+import { asTyped, printable } from '../loop/text/printable.ts';
 import { checkLimits } from './limits.ts';
 
 const plain = unified().use(remarkParse).use(remarkFrontmatter);
@@ -14,7 +15,8 @@ const withTables = plain()
   .data('fromMarkdownExtensions', [gfmTableFromMarkdown()]);
 
 export function parseMarkdown(text: string, file: string): Root {
-  const typed = asTyped(text);
+  // A colour code pasted from a terminal would hide the bullet or heading after it.
+  const typed = printable(stripVTControlCharacters(asTyped(text)));
   checkLimits(typed, file);
   // The table extension tries every line, which costs a fifth of the parse.
   return (typed.includes('|') ? withTables : plain).parse(typed);

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { writeFileSync } from 'atomically';
 import { Refusal } from '../loop/problem.ts';
@@ -55,6 +55,14 @@ export function filesUnder(root: string, dir: string): string[] {
 /** Replaces a file in one step, making its folder if need be. */
 export function write(root: string, file: string, content: string | Uint8Array, mode?: number): void {
   writeFileSync(resolve(root, file), content, { mode, chown: false });
+}
+
+/** Removes what a `write` of this file left beside it when it was killed. */
+export function removeHalfWritten(root: string, file: string): void {
+  const names = listDir(root, dirname(file)).filter(
+    (name) => name.replace(/\.tmp-[\da-f]{16}$/, '/') === `${basename(file)}/`,
+  );
+  for (const name of names) rmSync(resolve(root, dirname(file), name));
 }
 
 export function append(root: string, file: string, text: string): void {

@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import * as z from 'zod';
 import { parseConfig } from '../../lib/authored/config.ts';
 import { parseGoal, parsePlan } from '../../lib/authored/plan/parse.ts';
 import { withStandards } from '../../lib/authored/plan/standards.ts';
 import { starterConfig } from '../../lib/authored/starter/config.ts';
+import { config } from '../../schemas/config.ts';
 import { refusal } from './support.js';
 
 const PLAN = '- [ ] T001 Locks\n- [ ] T002 Bills\n';
@@ -82,6 +85,20 @@ test('init proposes a base, and guidelines once', () => {
   const { text } = starter({ 'AGENTS.md': 'Count in cents.', 'CLAUDE.md': '@AGENTS.md\n' }, 'develop');
   expect(parseConfig(text)).toMatchObject({ base: 'develop', review: { guidelines: ['AGENTS.md'] } });
   expect(text).toMatch(/^# yaml-language-server: \$schema=schema.json\n/);
+});
+
+test('the JSON Schema takes what the tool takes, short forms too, and no unknown key', () => {
+  const forEditors = z.fromJSONSchema(z.toJSONSchema(config, { io: 'input' }));
+  const isValid = (text) => forEditors.safeParse(parse(text)).success;
+  const written = starter({ Makefile: 'lint:\n' }).text;
+  const valid = [
+    written,
+    template.replace(/^# (?=[\s\w]+:)/gm, ''),
+    'reviewer: codex\npush:',
+    'reviewer: {confirm: claude}',
+  ];
+  expect(valid.map(isValid)).toEqual([true, true, true, true]);
+  expect(['max_round: 3', 'qa: {scenarios: {a: {rnu: x}}}'].map(isValid)).toEqual([false, false]);
 });
 
 test("the starter's commented examples are all valid", () => {

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { journalEntry } from '../../../schemas/journal.ts';
 import { parseJson } from '../../authored/data.ts';
 import { git, openRepo, type Repo } from '../../git/repo.ts';
-import { readBytes, readText, write } from '../../store/files.ts';
+import { readBytes, readText, removeHalfWritten, write } from '../../store/files.ts';
 import { readEntry, readJournal, writeEntry } from '../../store/journal.ts';
 import { exitReasonFile, lineageStubFile, POINTER_FILE } from '../../store/layout.ts';
 import { tryAcquire } from '../../store/mutex.ts';
@@ -68,6 +68,7 @@ export function undo(repo: Repo): Promise<boolean> {
     if (isUndone) {
       if (record.entry) writeEntry(repo.commonDir, record.entry);
       for (const [file, content] of Object.entries(record.files)) {
+        removeHalfWritten(repo.root, file);
         if (content === null) rmSync(resolve(repo.root, file), { force: true });
         else write(repo.root, file, Buffer.from(content, 'base64'));
       }

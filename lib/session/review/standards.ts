@@ -7,6 +7,7 @@ import { textsAt } from '../../git/blobs.ts';
 import type { Repo } from '../../git/repo.ts';
 import { unique } from '../../loop/lists.ts';
 import { type Problem, problemsOf, Refusal } from '../../loop/problem.ts';
+import { asTyped } from '../../loop/text/printable.ts';
 import { isExclusion, matcher } from '../../qa/inputs/globs.ts';
 import { readAuthored, readText } from '../../store/files.ts';
 import { sessionFile } from '../../store/layout.ts';
@@ -78,7 +79,7 @@ export async function readGuidelines(repo: Repo, session: Session, configChanged
   const atBase = await textsAt(repo, session.base, paths);
   return paths.flatMap((path) => {
     const text = atBase.get(path) ?? readText(repo.root, copyOf(session, path));
-    return text === null ? [] : { path, text };
+    return text === null ? [] : { path, text: asTyped(text) };
   });
 }
 
