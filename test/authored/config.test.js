@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import * as z from 'zod';
 import { parseConfig } from '../../lib/authored/config.ts';
+import { config } from '../../schemas/config.ts';
 import { refusal } from './support.js';
 
 test('a config with bare CRs and no-break spaces reads as a clean one', () => {
@@ -25,3 +28,16 @@ test.each([
 ])('a config is refused at the line: %j', (text, expected) =>
   expect(refusal(() => parseConfig(text))).toEqual([expected]),
 );
+
+test('the manual has every key of the config, and no other', () => {
+  const { properties } = z.toJSONSchema(config, { io: 'input' });
+  const keys = Object.entries(properties).flatMap(([key, { properties: inner }]) =>
+    inner ? Object.keys(inner).map((name) => `${key}.${name}`) : key,
+  );
+  const manual = readFileSync(new URL('../../docs/config.md', import.meta.url), 'utf8');
+  const firstCells = manual
+    .split('## What init proposes')[0]
+    .match(/^\|[^|]*/gm)
+    .join();
+  expect(firstCells.match(/(?<=`)[\w.]+(?=`)/g).sort()).toEqual(keys.sort());
+});

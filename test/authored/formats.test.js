@@ -83,6 +83,11 @@ const PLANS = {
       'a series that goes on elsewhere',
       '## Acceptance Criteria\n- AC-1: Bikes unlock\n## Stretch\n- AC-2: Rides are billed',
     ],
+    [
+      'no heading, and the first amended away',
+      '- AC-2: Bikes unlock\n- AC-5: Rides are billed\n## Tasks\n- [ ] Buy locks',
+      ['AC-2 Bikes unlock', 'AC-5 Rides are billed'],
+    ],
     ['a heading that could be a verdict', '## Expected results\n- AC-1: Bikes unlock\n- AC-2: Rides are billed'],
     [
       'acceptance ids beside requirement ids',

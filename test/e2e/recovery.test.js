@@ -22,12 +22,17 @@ const ENDINGS = [
   ['paused', 'resume', (world) => world.start() && world.cli('pause')],
   ['cancelled', 'restart', (world) => world.start() && world.cli('cancel')],
 ];
+const NAMING_THE_PLAN = ENDINGS.filter(([, resolution]) => resolution.endsWith('restart'));
 
 describe.each([
-  ['a tracked plan with a space, a quote and an accent', { plan: "docs/mon plan d'été.md", name: 'dépôt à part' }],
-  ['an untracked plan with a space and an accent', { plan: 'plan café.md', tracked: false }],
-])('%s', (_, options) => {
-  test.each(ENDINGS)('%s: %s', (reason, resolution, bringAbout) => {
+  [
+    'a tracked plan with a space, a quote and an accent',
+    { plan: "docs/mon plan d'été.md", name: 'dépôt à part' },
+    ENDINGS,
+  ],
+  ['an untracked plan with a space and an accent', { plan: 'plan café.md', tracked: false }, NAMING_THE_PLAN],
+])('%s', (_, options, endings) => {
+  test.each(endings)('%s: %s', (reason, resolution, bringAbout) => {
     const world = project(options);
     bringAbout(world);
     const exit = world.exitReason();

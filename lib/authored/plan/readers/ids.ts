@@ -25,15 +25,18 @@ function statedIn(section: Entry): Tagged[] {
   return tags.filter((tag) => !(areDetail || isAlone(tag)) || (tag.family === 'AC' && tags.length > 1));
 }
 
-/** Under no such heading, ids are the list only if they count from 1 and no acceptance criteria came before them. */
+/**
+ * Under no such heading, ids are the list only if they count from 1 and no acceptance criteria came before them.
+ * Several `AC-n` may start anywhere, since an amendment can take out the first.
+ */
 function unheaded(document: Entry, tags: Tagged[]): Tagged[] {
   const [stated] = acceptanceSections(document).whole.filter((section) => !isDefinitionOfDone(section));
-  const firsts = tags.filter(({ entry, number }) => number <= 1 && entry.line < (stated?.line ?? Infinity));
+  const early = tags.filter(({ entry }) => entry.line < (stated?.line ?? Infinity));
   const isSeries = (first: Tagged): boolean =>
     tags.some(({ family, id }) => family === first.family && id !== first.id);
-  const families = new Set(
-    firsts.filter((first) => first.family === 'AC' || isSeries(first)).map(({ family }) => family),
-  );
+  const opensList = (tag: Tagged): boolean =>
+    tag.family === 'AC' ? tag.number <= 1 || (!stated && isSeries(tag)) : tag.number <= 1 && isSeries(tag);
+  const families = new Set(early.filter(opensList).map(({ family }) => family));
   return tags.filter(({ family }) => families.has(family));
 }
 
