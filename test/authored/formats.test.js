@@ -58,6 +58,8 @@ const PLANS = {
   - AC-1.1: Also offline
 - AC-2: Rides are billed
 ## Deliberation
+### Agreements
+- AC-3 was dropped.
 ### Resolved Disagreements
 - **AC-1 timing** (Round 2): one second.
 - DEC-1: which provider?
@@ -200,6 +202,14 @@ Done
       'sections marked by tags',
       '<task>\n<acceptance_criteria>\n- It compiles\n</acceptance_criteria>\n</task>\n\n<success_criteria>\n1. Bikes unlock\n2. Rides are billed\n</success_criteria>\n\n<output>\n\n- A summary\n</output>',
     ],
+    [
+      'verdicts under the same heading, further down',
+      '## Acceptance Criteria\n1. Bikes unlock\n2. Rides are billed\n## Summary\n### Acceptance Criteria\n- ✅ AC1: done\n- ✅ AC2: done',
+    ],
+    [
+      'an outline',
+      '- **Goal:** rent\n- **Acceptance criteria:**\n  - Bikes unlock\n  - Rides are billed\n- Risks:\n  - rain',
+    ],
     ['risks with ids', '## Risks\n- R1: theft\n- R2: rain\n## Acceptance\n- Bikes unlock\n- Rides are billed'],
     [
       'words that look like ids',
@@ -244,6 +254,11 @@ Done
   ],
   'task-ids': [
     [
+      'requirements quoted in a phase',
+      '## Phase 1\n**Acceptance Criteria**:\n- FR-001: Locks\n- FR-002: Money\n### Code\n- [ ] T001 Bikes unlock\n## Phase 2\n- [ ] T002 Rides are billed',
+      ['T001 Bikes unlock', 'T002 Rides are billed'],
+    ],
+    [
       'phases, tags and closing notes',
       '## Phase 1: Setup\n- [x] T001 [P] [US1] Bikes unlock\n## Phase 2\n**Acceptance**:\n- works\n\n### Code\n- [ ] T002 Rides are billed\n## Dependencies & Execution Order\n1. T001-T002 first\n### Parallel Opportunities\n- T001, T002 touch different files\n## Notes\n- [ ] T001 again',
       ['T001 Bikes unlock', 'T002 Rides are billed'],
@@ -271,6 +286,10 @@ Done
     ],
   ],
   checklist: [
+    [
+      'groups that are named like notes',
+      '## 1. Dependencies\n- [ ] 1.1 Bikes unlock\n## 2. Review\n- [ ] 2.1 Rides are billed',
+    ],
     [
       'sub-tasks, blank lines, a lone dash and a task present twice',
       '- [x] 1. Locks\n\n\n  - [ ]* 1.1 Bikes unlock\n    - _Requirements: 2.1_\n-\n- [ ] 2. Money\n- [x] 2. Money\n- [ ] 2.1 Rides are billed',

@@ -7,6 +7,8 @@ export interface AcceptanceSections {
   whole: Entry[];
   /** Those that speak for one stage, story or task of it. */
   local: Entry[];
+  /** Those that come later and deeper than the first, and restate it in someone's notes. */
+  restated: Entry[];
 }
 
 function isInSeries({ parent }: Entry): boolean {
@@ -27,7 +29,7 @@ export function acceptanceSections(document: Entry): AcceptanceSections {
   const general = sections.filter((section) => !local.includes(section));
   // A definition of done beside acceptance criteria is the team's boilerplate.
   const stated = general.every(isDefinitionOfDone) ? general : general.filter((one) => !isDefinitionOfDone(one));
-  // What comes later and deeper restates the first list, in someone's notes.
   const [first] = stated;
-  return { local, whole: stated.filter((section) => first && ancestors(section).length <= ancestors(first).length) };
+  const restated = stated.filter((section) => first && ancestors(section).length > ancestors(first).length);
+  return { local, restated, whole: stated.filter((section) => !restated.includes(section)) };
 }

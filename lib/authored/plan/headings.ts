@@ -62,7 +62,7 @@ const EXCLUDED = justOneOf(
 );
 /** What comments on the plan or on the work, often added later. */
 const COMMENTARY = endingIn(
-  'notes?|results?|record|log|review|history|risks?|mitigations?|questions|decisions|disagreements|references',
+  'notes?|results?|record|log|review|history|risks?|mitigations?|questions|decisions|agreements|deliberation|references',
   'glossary|coverage|traceability(?: matrix)?|mapping|dependencies|prerequisites|status|constitution check',
   '(?:review|quality) (?:\\S+ )?checklist|(?:criteria|requirements|ac) (?:validation|verification|met)|风险|备注',
 );
@@ -120,7 +120,7 @@ export function isTitle(entry: Entry): boolean {
 
 /** Each thing that a heading names, in plain lower-case words: `6) Scope / Acceptance (v2)` names three. */
 function phrasesOf(entry: Entry): string[] {
-  if (!isTitled(entry) || entry.text.length > 150 || isTitle(entry)) return [];
+  if (entry.text.length > 150 || isTitle(entry)) return [];
   return entry.text
     .normalize('NFKC')
     .toLowerCase()
@@ -129,12 +129,21 @@ function phrasesOf(entry: Entry): string[] {
     .map((phrase) => phrase.replace(/^(?:(?:\d+|[ivx]+|[a-h]|[一二三四五六七八九十]+) )+/, ''));
 }
 
-function says(pattern: RegExp): (entry: Entry) => boolean {
-  return (entry) =>
-    phrasesOf(entry).some((phrase) => pattern.test(phrase)) && !isUnit(entry, 'requirement', 'task', 'step', 'stage');
+/** A plan written as one outline has `- Acceptance criteria:` for a heading. */
+function isHeadingOrLeadIn(entry: Entry): boolean {
+  const isLeadIn =
+    entry.kind === 'item' && !entry.hasBox && entry.parent?.kind !== 'item' && /^[^:：]{2,30}[:：]$/.test(entry.text);
+  return isLeadIn || isTitled(entry);
 }
 
-const [saysAcceptance, saysCommentary] = [says(ACCEPTANCE), says(COMMENTARY)];
+function says(pattern: RegExp, heads = isTitled): (entry: Entry) => boolean {
+  return (entry) =>
+    heads(entry) &&
+    phrasesOf(entry).some((phrase) => pattern.test(phrase)) &&
+    !isUnit(entry, 'requirement', 'task', 'step', 'stage');
+}
+
+const [saysAcceptance, saysCommentary] = [says(ACCEPTANCE, isHeadingOrLeadIn), says(COMMENTARY)];
 /** Of the template that a spec was made from. It grades the spec, not the work. */
 const isReviewChecklist = ({ text }: Entry): boolean => /^review\b.*checklist/i.test(text);
 

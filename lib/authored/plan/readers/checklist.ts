@@ -19,6 +19,12 @@ function nestedByNumber(boxes: Entry[]): Entry[] {
   return tasks;
 }
 
+/** `3.1` under "3. Review" is one of the numbered tasks, whatever its group is called. */
+function isTask(box: Entry): boolean {
+  const isOfGroup = box.parent !== null && numberOf(box).startsWith(`${numberOf(box.parent)}.`);
+  return !ancestors(box).some(isAcceptance) && (isOfGroup || !isInAside(box));
+}
+
 /** Where stages hold the work, a checklist ahead of their section is what must be in place before it. */
 function fromStagesOn(document: Entry, boxes: Entry[]): Entry[] {
   const stages = stagesOf(document);
@@ -28,7 +34,7 @@ function fromStagesOn(document: Entry, boxes: Entry[]): Entry[] {
 
 /** A checkbox for each task. As in Kiro's and OpenSpec's task lists. */
 export function readChecklist(document: Entry): Claim[] {
-  const boxes = topmost(document, isBox).filter((box) => !isInAside(box) && !ancestors(box).some(isAcceptance));
+  const boxes = topmost(document, isBox).filter(isTask);
   // Where the work is laid out without boxes, they are some other checklist.
   const breakdown = breakdownOf(document);
   const isBeside = isMost(breakdown, (part) => !isBox(part) && topmost(part, isBox).length === 0);

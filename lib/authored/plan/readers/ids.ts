@@ -1,9 +1,18 @@
 import { ancestors, descendants, type Entry, topmost } from '../../../markdown/outline.ts';
 import { acceptanceSections } from '../acceptance-sections.ts';
 import { type Claim, isMost, itemsOf, withBoxes } from '../claims.ts';
-import { isAcceptance, isDefinitionOfDone, isExcluded, isInAside, isRequirements } from '../headings.ts';
+import {
+  isAcceptance,
+  isDefinitionOfDone,
+  isExcluded,
+  isInAside,
+  isRequirements,
+  isTitle,
+  isUnit,
+} from '../headings.ts';
 import { claimOfTagged, type Tagged, taggedAmong } from '../own-ids.ts';
 import { readStories } from './stories.ts';
+import { readTaskIds } from './task-ids.ts';
 
 /** Ids that name a criterion wherever they stand. Any other does so only under a heading that says so. */
 const KNOWN_FAMILY = /^(?:AC|R|N?FR|REQ|SC)(?:-|$)/;
@@ -55,7 +64,8 @@ function knownIds(document: Entry): Tagged[] {
 /** The first list is the source. Its series may go on elsewhere, but an id that comes back there is only a reference. */
 function definitions(document: Entry): Tagged[] {
   const sections = topmost(document, (entry) => isAcceptance(entry) || isRequirements(entry));
-  const stated = sections.filter((section) => !isInAside(section)).flatMap(statedIn);
+  const { whole, restated } = acceptanceSections(document);
+  const stated = sections.filter((section) => !isInAside(section) && !restated.includes(section)).flatMap(statedIn);
   const known = knownIds(document);
   const listed = stated.length > 0 ? stated : unheaded(document, known);
   const families = new Set(listed.map(({ family }) => family));
@@ -66,9 +76,7 @@ function definitions(document: Entry): Tagged[] {
     return first === entry || (first?.parent === entry.parent && first?.kind === entry.kind);
   };
   const all = new Map([...listed, ...further].map((tag) => [tag.entry, tag]));
-  return startAgain(listed) && acceptanceSections(document).whole.length === 0
-    ? []
-    : [...all.values()].filter(isDefinition);
+  return startAgain(listed) && whole.length === 0 ? [] : [...all.values()].filter(isDefinition);
 }
 
 /** Ids that start again in each story or task number that one's criteria, not the plan's. */
@@ -97,6 +105,13 @@ function storiesBeside(document: Entry, tags: Tagged[]): Claim[] {
   return readStories(document).filter(({ id, line }) => id !== undefined && !lines.has(line));
 }
 
+/** The phases of a task list may quote the requirements that they serve, which another file defines. */
+function areCitedByTasks(document: Entry, tags: Tagged[]): boolean {
+  const isCited = ({ entry, family }: Tagged): boolean =>
+    family !== 'AC' && ancestors(entry).some((outer) => isUnit(outer, 'stage') && !isTitle(outer));
+  return tags.every(isCited) && readTaskIds(document).length > 0;
+}
+
 /** Criteria that have ids of their own: `AC-1`, `R4a`, `FR-001`. As in Humanize, flow-next and spec-kit. */
 export function readIds(document: Entry): Claim[] {
   const all = definitions(document);
@@ -104,7 +119,7 @@ export function readIds(document: Entry): Claim[] {
   const tags = all.some(({ family }) => family === 'AC')
     ? all.filter(({ family }) => /^(?:AC|R)(?:-|$)/.test(family))
     : all;
-  if (tags.length === 0) return [];
+  if (tags.length === 0 || areCitedByTasks(document, tags)) return [];
   const claims = [
     ...tags.map((tag) => claimOfTagged(tag)),
     ...untagged(document, tags).map(withBoxes),
