@@ -21,3 +21,12 @@ export function branchMoves(repo: Repo, branch: string): Promise<Move[]> {
 export function headMoves(repo: Repo, workTree: string): Promise<Move[]> {
   return readMoves(repo, 'HEAD', workTree === repo.root ? [] : [`--git-dir=${join(workTree, '.git')}`]);
 }
+
+/** The same for this work tree, with the log begun if there is none. Git adds to a log whatever its settings say. */
+export async function loggedHeadMoves(repo: Repo): Promise<Move[]> {
+  const moves = await headMoves(repo, repo.root);
+  if (moves.length > 0) return moves;
+  // This fails before the first commit, which is refused in plainer words elsewhere.
+  await tryGit(repo, ['update-ref', '--create-reflog', '-m', 'checkout: rlcr-check', 'HEAD', 'HEAD']);
+  return headMoves(repo, repo.root);
+}

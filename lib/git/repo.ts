@@ -27,7 +27,7 @@ export async function tryGit({ root }: Pick<Repo, 'root'>, args: string[], input
     baseDir: root,
     // simple-git strips git's variables by default, and `git commit -a` would then show a hook an empty index.
     allowEnvironment: Object.keys(process.env).filter((name) => !MISLEADING.test(name)),
-    unsafe: { allowUnsafeConfigPaths: true },
+    unsafe: { allowUnsafeConfigPaths: true, allowUnsafeFsMonitor: true },
     completion: { onClose: true, onExit: false },
     input: () => (input === undefined ? undefined : input || '\n'),
     errors: (_error, { exitCode, stdOut, stdErr }) => {

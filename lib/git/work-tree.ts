@@ -7,6 +7,8 @@ import { cQuoted, git, type Repo, records } from './repo.ts';
 /** How many fields come before the path in each kind of `--porcelain=v2` record. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 const STATUS = [
+  // A file watcher may have missed an edit.
+  ...['-c', 'core.fsmonitor='],
   ...['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--no-ahead-behind', '-z'],
   ...['--untracked-files=all', '--ignore-submodules=none', '--no-renames'],
 ];

@@ -1,7 +1,7 @@
 import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
 import type { Session } from '../../schemas/session.ts';
-import { headMoves } from '../git/reflog.ts';
+import { loggedHeadMoves } from '../git/reflog.ts';
 import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
 import { markOf } from '../loop/branch/moves.ts';
@@ -33,7 +33,7 @@ export function entryOf({ root }: Repo, session: Session, memory: Partial<Memory
 
 /** From here on, every commit made in this work tree is the session's. */
 export async function activeFromNow(repo: Repo): Promise<Pick<Memory, 'active_since'>> {
-  return { active_since: markOf(await headMoves(repo, repo.root)) };
+  return { active_since: markOf(await loggedHeadMoves(repo)) };
 }
 
 /** A corrupt entry is written afresh. */

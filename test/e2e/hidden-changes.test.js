@@ -87,3 +87,15 @@ test("git gets the user's environment, and its own error is passed on", () => {
   world.write({ '.git/config': `${world.read('.git/config')}[broken\n` });
   expect(world.cli('status')).toMatchObject({ code: 2, out: expect.stringContaining('bad config') });
 });
+
+test('an edit that a file watcher has missed bounces the stop', () => {
+  const world = project();
+  world.start();
+  world.work();
+  world.fill();
+  world.write({ '../watcher': '#!/bin/sh\nprintf "token\\0"\n' });
+  world.sh('touch -d 2020-01-01 README.md; git config core.fsmonitor "$HOME/../watcher"; git status; git status');
+  world.write({ 'README.md': 'Edited.\n' });
+  expect(world.git('status', '--short')).toBe('');
+  expect(world.json('next').problems).toMatchObject([{ code: 'dirty-tree', file: 'README.md' }]);
+});

@@ -105,3 +105,14 @@ test('sessions that start at once in several work trees get their own ids, even 
   await Promise.all(trees.map((tree) => tree.spawnCli(start).done));
   expect(new Set(trees.map((tree) => tree.status().id)).size).toBe(3);
 });
+
+test('with reflogs switched off, a rename and a commit on another branch are still followed', () => {
+  const world = project();
+  world.sh('git config core.logAllRefUpdates false && rm -r .git/logs');
+  world.start();
+  world.work();
+  world.git('branch', '-m', 'renamed');
+  world.git('switch', '-q', '-c', 'side', 'main');
+  world.work('side.js');
+  expect([world.push('renamed').code, world.push('side').code]).toEqual([1, 1]);
+});

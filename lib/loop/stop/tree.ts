@@ -41,7 +41,7 @@ export function checkCommitted(modified: string[]): Problem[] {
   if (modified.length === 0) return [];
   const message = `Only commits are reviewed, and these have uncommitted changes: ${listed(modified)}.`;
   const fix =
-    'Commit the changes, or set them aside with git stash. For a file in a submodule, do that inside it first.';
+    'Finish any merge that is under way. Commit the changes, or set them aside with git stash. For a file in a submodule, do that inside it first.';
   return [{ code: 'dirty-tree', file: modified[0], message, fix }];
 }
 
