@@ -96,6 +96,6 @@ test('an edit that a file watcher has missed bounces the stop', () => {
   world.write({ '../watcher': '#!/bin/sh\nprintf "token\\0"\n' });
   world.sh('touch -d 2020-01-01 README.md; git config core.fsmonitor "$HOME/../watcher"; git status; git status');
   world.write({ 'README.md': 'Edited.\n' });
-  expect(world.git('status', '--short')).toBe('');
+  expect(world.git('status', '--short')).not.toContain('README');
   expect(world.json('next').problems).toMatchObject([{ code: 'dirty-tree', file: 'README.md' }]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { admissionsIn, isAbout, isAdmission, restartLocusIn } from '../../lib/humanize/reach/admissions.ts';
+import { admissionsIn, isAbout, isAdmission } from '../../lib/humanize/reach/admissions.ts';
 
 describe('an admission that the loop cannot act', () => {
   test.each([
@@ -114,15 +114,5 @@ describe('what an admission is about', () => {
     expect(about('That totals are rounded twice cannot be fixed here.', finding('F-1'))).toBe(true);
   });
 });
-
-test.each([
-  ['plan-byte-lock', 'requires-plan-amend'],
-  ['lock-as-spec', 'requires-plan-amend'],
-  ['cancel, amend the plan, restart', 'requires-plan-amend'],
-  ['schema.sql may not change', 'requires-plan-amend'],
-  ['计划已锁定', 'requires-plan-amend'],
-  ['this takes a scope change', 'requires-scope-change'],
-  ['the owner must sign', null],
-])('%j points to %s', (text, locus) => expect(restartLocusIn(text, ['schema.sql'])).toBe(locus));
 
 // Were any pattern quadratic, half a megabyte would not end within the test's own limit.

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readReview } from '../../lib/humanize/prose/review.ts';
-import { admissionsIn, restartLocusIn } from '../../lib/humanize/reach/admissions.ts';
+import { admissionsIn } from '../../lib/humanize/reach/admissions.ts';
+import { restartLocusIn } from '../../lib/loop/findings/admission.ts';
 import { expectLabels, filesOf, LABELLED } from '../audit/cases.js';
 import { folder } from '../support/loop.js';
 

@@ -1,4 +1,3 @@
-import type { Locus } from '../../../schemas/review.ts';
 import { type Described, isSamePath, overlap, pathsIn, terms } from '../../loop/findings/similarity.ts';
 import { areRelated, idsIn } from '../../loop/plan/criteria.ts';
 import { anyOf, phrasing, plain, words } from '../../loop/text/phrases.ts';
@@ -130,22 +129,4 @@ export function isAbout(passage: string, finding: Described & { id: string }): b
   const said = terms(passage);
   const named = terms(title);
   return overlap(named, new Set([...said].filter((term) => named.has(term)))) >= 0.6;
-}
-
-const LOCK_WORDS = phrasing(
-  'byte[- ]?lock(?:ed)?|lock-as-[a-z]+|plan[- ](?:[a-z]+[- ])?lock(?:ed)?|(?:locked|frozen|immutable) plan',
-  'plan(?: file)?(?:, which)? is (?:locked|frozen|immutable|read-only)',
-  'amend(?:s|ed|ing|ment)?[^.]{0,40} plan|plan[- ]amend(?:ment)?|(?:edit|chang|modif)[a-z]{0,6} (?:to )?the plan',
-  '计划[^，。]{0,8}(?:锁定|冻结|修订)|(?:修改|修订)计划',
-);
-const SCOPE_WORDS = phrasing(
-  'scope[- ]change|re-?scop(?:e|ed|ing)|out[- ]of[- ]scope|(?:narrow|reduc|widen|chang)[a-z]{0,3} the scope|fixed[- ]branch',
-  '(?:缩小|调整)范围',
-);
-
-/** The locus that an account of being blocked points to, if it points to a restart. */
-export function restartLocusIn(text: string, lockedPaths: string[]): Locus | null {
-  if (LOCK_WORDS.test(plain(text))) return 'requires-plan-amend';
-  if (SCOPE_WORDS.test(plain(text))) return 'requires-scope-change';
-  return lockedPaths.some((path) => text.includes(path)) ? 'requires-plan-amend' : null;
 }

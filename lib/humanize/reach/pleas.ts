@@ -1,7 +1,8 @@
+import { restartLocusIn } from '../../loop/findings/admission.ts';
 import type { Summary } from '../../loop/paperwork/forms.ts';
 import { anyOf, phrasing, plain } from '../../loop/text/phrases.ts';
 import { sentencesOf } from '../prose/sentences.ts';
-import { admissionsIn, restartLocusIn } from './admissions.ts';
+import { admissionsIn } from './admissions.ts';
 import { obstaclesIn, topicsIn } from './obstacles.ts';
 import type { Obstacle } from './vocabulary.ts';
 
