@@ -54,7 +54,10 @@ export interface Visit {
   marks: string;
 }
 
-export type RecordedUnit = z.infer<typeof unit> & { reaches: Visit[][] };
+export type RecordedUnit = z.infer<typeof unit> & {
+  /** Its own, and then any that it has in common with others. */
+  reaches: Visit[][];
+};
 
 export interface FileRecord {
   /** The same is in the file's capture. If it is not, the two come from different runs. */

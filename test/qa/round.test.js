@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { answer, frontmatter } from '../support/loop.js';
+import { suiteProject } from './suites.js';
 import { byId, driven, passed, planWith, qaProject, script } from './support.js';
 
 const FILES = { 'src/cart.js': '', 'src/tax.js': 'console.log(__filename)', 'ui/page.html': '' };
@@ -81,4 +82,40 @@ test('in a session the locked plan is used, and files that are not built yet are
   world.git('checkout', world.plan);
   world.round();
   expect(world.lastPrompt()).toMatch(/- later: pass[\s\S]*- unit: fail[\s\S]*test\/\*\.js matches no file/);
+});
+
+const checks = (body = '') => `import { cached } from '../src/cache';\ntest('holds', () => { ${body} });`;
+
+test('the reviewer and the receipt get a suite as one line, and its failures', (context) => {
+  const files = { 'src/cache': 'export function cached() {}', 'test/a': checks(), 'test/b': checks() };
+  const world = suiteProject(context, 'node', { ...files, 'test/c': checks(`assert.fail('out of stock')`) });
+  world.start('--no-finalize');
+  world.round(UNMET);
+  expect(world.lastPrompt()).toMatch(/- unit: pass, live: 2 of 3 test files passed: all live\.\n- unit:test\/c.test.js: fail.*out of stock/s);
+  expect(world.lastPrompt()).not.toContain('unit:test/a');
+  world.change({ 'test/c': checks() });
+  world.reviewer(answer());
+  world.fill();
+  expect(world.cli('next').code).toBe(0);
+  expect(frontmatter(world.read(`.rlcr/receipts/${world.status().id}.md`)).scenarios).toMatchObject([
+    { id: 'unit', carried: true, evidence: expect.stringMatching(/^3 of 3 test files passed: 2 live, 1 carried from/) },
+  ]);
+});
+
+test('a suite whose tests share a process runs whole before acceptance, and can prevent it', (context) => {
+  const world = suiteProject(context, 'vitest', {
+    'vitest.config.js': `export default { test: { isolate: false, fileParallelism: false } };`,
+    'src/cache': 'export function cached() {\n  return 1;\n}',
+    // Each passes alone, and so only a whole run shows that they no longer pass together.
+    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`test/${name}`, checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)')])),
+  });
+  world.start('--no-finalize');
+  world.round(UNMET);
+  world.change({ 'test/d': checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)') });
+  world.reviewer(answer());
+  world.fill();
+  expect(world.cli('next').code).toBe(1);
+  const { outcome, scenarios } = world.json('qa', 'show');
+  expect([outcome, scenarios.filter(({ carried }) => carried)]).toEqual(['NEEDS_WORK', []]);
+  expect(scenarios[0].reason).toContain('runs whole before acceptance');
 });

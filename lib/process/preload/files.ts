@@ -12,6 +12,9 @@ const FS_ITSELF = /^node:(?:internal\/)?(?:fs|util)\b|\/node_modules\/graceful-f
 const NODE_LOADER = /^node:internal\/modules\//;
 const RUNNER =
   /^node:internal\/(?:source_map|test_runner)\/|\/node_modules\/(?:vite|vite-node|vitest|jest-[a-z-]+|ava|@(?:vitest|jest)\/[a-z-]+)\/(?!.*node_modules)/;
+/** It goes through every file, to learn which there are. */
+const JEST_INDEXER = /\/node_modules\/jest-haste-map\//;
+const TS_JEST = /\/node_modules\/ts-jest\//;
 /** The fields of a `stat` that follow a file's content. */
 const TELLING = ['size', 'blocks', 'mtimeMs', 'mtimeNs', 'mtime'];
 
@@ -29,7 +32,10 @@ function pathOf(target: unknown): string {
 function kindOfRead(path: string): Access {
   if (!SUITE || isInstalled(path)) return 'read';
   if (path === loading) return 'load';
-  const reader = callers(16).find((file) => !FS_ITSELF.test(file)) ?? '';
+  const stack = callers(16);
+  const reader = stack.find((file) => !FS_ITSELF.test(file)) ?? '';
+  if (JEST_INDEXER.test(reader)) return 'stat';
+  if (/\.[cm]?[jt]sx?$/.test(path) && stack.some((file) => TS_JEST.test(file))) return 'types';
   if (NODE_LOADER.test(reader)) return 'load';
   return RUNNER.test(reader) ? 'scan' : 'read';
 }

@@ -7,6 +7,8 @@ export type Access =
   | 'load'
   /** A test runner read it for its own ends, such as to transform it. */
   | 'scan'
+  /** ts-jest read it to check types. */
+  | 'types'
   /** Only whether it is there, and what it is. */
   | 'stat'
   | 'list'

@@ -55,7 +55,7 @@ export function readTrace(folder: string): Threads | null {
 export type Accessed = Extract<Note, { kind: Access }>;
 
 export function isAccess(note: Note): note is Accessed {
-  return ['read', 'load', 'scan', 'stat', 'list', 'tree'].includes(note.kind);
+  return ['read', 'load', 'scan', 'types', 'stat', 'list', 'tree'].includes(note.kind);
 }
 
 /** The names of the inputs that an access stands for. */

@@ -78,7 +78,8 @@ export function verdictsOf(files: Map<string, FileRecord>, edited: Map<Source, R
       const found = unit.reaches.map(judge);
       const reason = found.find((one) => one.reason)?.reason ?? unit.doubt;
       if (reason) reasons.push(reason);
-      else spared.push({ unit, loads: found.flatMap(({ loads }) => loads) });
+      // What is common to all tells none of them apart.
+      else spared.push({ unit, loads: found[0]?.loads ?? [] });
     }
     const share = spared.length > 0 ? ` (${reasons.length} of ${units.length} tests)` : '';
     return { token, spared, reason: reasons.length > 0 ? reasons[0] + share : null };

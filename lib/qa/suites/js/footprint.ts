@@ -68,7 +68,7 @@ export function footprintOf(stretch: Stretch, scripts: Script[], context: Contex
     footprint.doubt ??= doubtOf(note, context);
     if (note.kind === 'time' && !stretch.isChild) footprint.seconds += note.seconds;
     if (note.kind === 'compile' && !footprint.idle.has(note.path)) footprint.whole.add(note.path);
-    if (!isAccess(note) || isInstalled(note.path)) continue;
+    if (!isAccess(note) || note.kind === 'types' || isInstalled(note.path)) continue;
     if (note.kind !== 'read' && footprint.idle.has(note.path)) continue;
     for (const name of context.inputsOf(note)) footprint.whole.add(name);
   }

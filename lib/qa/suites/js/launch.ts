@@ -12,6 +12,8 @@ import type { Results } from './report.ts';
 
 const COMMAND_NOT_FOUND = 127;
 const PROGRESS_MS = 1000;
+/** Only so much evidence is kept, and these lines of a stack would push out the next failure. */
+const FOREIGN_FRAME = /\n\s+at .*(?:\bnode:|\/node_modules\/|trace-preload\.cjs).*/g;
 
 export function pluginPath(name: string): string {
   return join(PACKAGE_ROOT, `dist/${name}.mjs`);
@@ -61,7 +63,7 @@ export function fromRoot({ root }: Call, path: string): string {
 
 export function tallied(passed: number, failures: string[]): string {
   const failed = failures.length > 0 ? `, ${counted(failures.length, 'failure')}` : '';
-  return [`${counted(passed, 'test')} passed${failed}.`, ...failures].join('\n');
+  return [`${counted(passed, 'test')} passed${failed}.`, ...failures].join('\n').replace(FOREIGN_FRAME, '');
 }
 
 /** The JSON that jest writes, and vitest after it. */

@@ -3,7 +3,7 @@ import { unique } from '../../../loop/lists.ts';
 import { isInstalled } from '../../../process/preload/protocol.ts';
 import { programsOf } from '../../inputs/commands.ts';
 import { type Accessed, inputsOf, isAccess, LOST_NOTES, type Threads } from '../../inputs/trace.ts';
-import type { Call, FileReport, Report } from '../runner.ts';
+import type { Call, FileReport, Marks, Report } from '../runner.ts';
 import { coverageReader, type Loaded } from './coverage.ts';
 import { absorb, type Context, emptyFootprint, type Footprint, footprintOf } from './footprint.ts';
 import { type Span, toMarks } from './spans.ts';
@@ -98,7 +98,7 @@ function sharedInputs(stretches: Stretch[], modules: Set<string>, context: Conte
   for (const { notes, tests, isChild } of stretches) {
     for (const note of notes) {
       if (note.kind === 'compile' && tests.length === 0) shared.add(note.path);
-      if (!isAccess(note) || note.kind === 'stat' || note.kind === 'list' || note.kind === 'tree') continue;
+      if (!isAccess(note) || !['read', 'load', 'scan'].includes(note.kind)) continue;
       // What Node itself loads lies outside the sandbox, and outlives the test file that caused it.
       const isRunners = tests.length === 0 || (sandboxed && !isChild && note.kind === 'load');
       if (!isInstalled(note.path) && (!isRunners || (note.kind === 'scan' && modules.has(note.path)))) continue;
@@ -106,6 +106,12 @@ function sharedInputs(stretches: Stretch[], modules: Set<string>, context: Conte
     }
   }
   return [...shared];
+}
+
+/** A type error fails a test that never loads the file. So everyone counts as loading it, and calling nothing in it. */
+function typeChecked(stretches: Stretch[]): Map<string, Marks> {
+  const paths = stretches.flatMap(({ notes }) => notes.flatMap((note) => (note.kind === 'types' ? note.path : [])));
+  return new Map(paths.map((path) => [path, toMarks([[0, Number.MAX_SAFE_INTEGER]])]));
 }
 
 export async function reportOf(
@@ -120,12 +126,13 @@ export async function reportOf(
   const marks = new Map<Span[], string>();
   const marksOf = (idle: Span[]): string => marks.get(idle) ?? marks.set(idle, toMarks(idle)).get(idle) ?? '';
 
+  const common = typeChecked(stretches);
   const files = new Map<string, FileReport>();
   for (const [path, result] of results) {
     const missing = { ...emptyFootprint(), doubt: threads ? 'it left no record of what it executed' : LOST_NOTES };
     const { idle, whole, seconds, doubt } = byTest.get(path) ?? missing;
     const reach = new Map([...idle].map(([source, spans]) => [source, source === path ? '' : marksOf(spans)]));
-    files.set(path, { ...result, read: [...whole], units: [{ id: '', seconds, reach, doubt }] });
+    files.set(path, { ...result, read: [...whole], units: [{ id: '', seconds, reach, common, doubt }] });
   }
   const roots = stretches.filter(({ tests, isChild }) => tests.length > 0 && !isChild);
   const modules = new Set([...results.keys(), ...(call.files ?? []), ...call.skipped]);
@@ -134,6 +141,7 @@ export async function reportOf(
   return {
     files,
     shared: sharedInputs(stretches, modules, context, traits),
-    isolated: roots.every(({ tests }) => tests.length === 1),
+    // An inferred type can change with a function's body, and break another file.
+    isolated: common.size === 0 && roots.every(({ tests }) => tests.length === 1),
   };
 }
