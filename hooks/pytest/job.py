@@ -3,11 +3,16 @@
 import os
 import sys
 from json import dumps, load
+from pathlib import PurePath
 from zlib import crc32
 
 from .project import Project
 
 VARIABLE = "RLCR_PYTEST_JOB"
+
+
+def with_folders(files):
+    return {*files, *(str(folder) for one in files for folder in PurePath(one).parents)}
 
 
 class Job:
@@ -21,6 +26,8 @@ class Job:
         holds = given["environment"] == self.environment
         self.skipped = set(given["skipped"] if holds else ())
         self.carried = {path: set(names) for path, names in given["carried"] if holds}
+        #: The test files to run, and the folders above them. None where pytest is to find them all.
+        self.wanted = with_folders(given["files"]) if holds and given["files"] else None
         #: The files to give to pytest in place of its own choice, if any.
         self.paths = given["only"] and [f"{given['root']}/{one}" for one in given["only"] if one not in self.skipped]
         self._report = open(f"{os.environ[VARIABLE]}.{os.getpid()}.report", "a", encoding="ascii")

@@ -1,8 +1,12 @@
 """Leaves out the carried tests, and reports on the others."""
 
+from collections import Counter
+
 import pytest
 
 KEPT_OF_A_FAILURE = 2000
+#: A traceback can cost more than its test, and a file's evidence has room for few.
+TRACEBACKS_FOR_A_FILE = 2
 
 
 def failure_of(report):
@@ -14,10 +18,12 @@ class Results:
         self._job = job
         self._running = None
         self._reports = []
+        self._failures = Counter()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path):
-        is_skipped = self._job.project.path_of(collection_path) in self._job.skipped
+        path, wanted = self._job.project.path_of(collection_path), self._job.wanted
+        is_skipped = wanted and path and path not in wanted
         # To pytest 7, an __init__.py stands for its whole package.
         return True if is_skipped and collection_path.name != "__init__.py" else None
 
@@ -54,8 +60,10 @@ class Results:
         self._job.report("began", file=path, name=name)
         self._job.flush()
         self._running, self._reports = item, []
+        item.config.option.tbstyle = "short" if self._failures[path] < TRACEBACKS_FOR_A_FILE else "line"
         yield
         self._running = None
+        self._failures[path] += any(report.failed for report in self._reports)
         if self._reports:
             self._job.report(
                 "ended",

@@ -38,9 +38,19 @@ describe('an edit reaches a test', () => {
     ['that fills an empty body', 'function f() {}', '{}', '{ a(); }'],
     ['that hoists a var out of dead code', BRANCH, 'one();', 'var name;'],
     ['that declares a name after its return', 'function f() { return name; «a();» }', 'a();', 'let name;'],
-    ['that declares a name in another case', 'function f() { switch (a) { case 1: return name; «case 2: b();» } }', 'b();', 'let name;'],
+    [
+      'that declares a name in another case',
+      'function f() { switch (a) { case 1: return name; «case 2: b();» } }',
+      'b();',
+      'let name;',
+    ],
     ['that adds an await to dead code', `async ${BRANCH}`, 'one()', 'await one()'],
-    ['in the signature of an inner function that it did not call', 'function f() { «function g(a) {}» return g.length; }', '(a)', '(a, b)'],
+    [
+      'in the signature of an inner function that it did not call',
+      'function f() { «function g(a) {}» return g.length; }',
+      '(a)',
+      '(a, b)',
+    ],
     ['in the signature of a function that an arrow returns', 'const f = (a) => «(b) => 1»;', '(b)', '(b, c)'],
     ['in a regular expression', 'function f() { return /a/; }', '/a/', '/b/'],
     ['in a big integer', 'function f() { return 1n; }', '1n', '2n'],
@@ -88,11 +98,29 @@ describe('idle spans', () => {
 
   test('go by the innermost range, and leave out made-up initializers', () => {
     const functions = [ran('', [0, 100, 1]), ran('f', [10, 50, 256], [20, 50, 0]), ran('hoisted', [30, 40, 1])];
-    expect(idleSpans([...functions, ran('<instance_members_initializer>', [60, 90, 0])], 100)).toEqual([[20, 30], [40, 50]]);
+    expect(idleSpans([...functions, ran('<instance_members_initializer>', [60, 90, 0])], 100)).toEqual([
+      [20, 30],
+      [40, 50],
+    ]);
   });
 
   test('of two loads are what both left idle', () => {
-    expect(overlap([[0, 10], [20, 30]], [[5, 25], [28, 40]])).toEqual([[5, 10], [20, 25], [28, 30]]);
+    expect(
+      overlap(
+        [
+          [0, 10],
+          [20, 30],
+        ],
+        [
+          [5, 25],
+          [28, 40],
+        ],
+      ),
+    ).toEqual([
+      [5, 10],
+      [20, 25],
+      [28, 30],
+    ]);
   });
 
   test('are not taken through a map that is missing, stale or about other code', () => {

@@ -110,7 +110,10 @@ test('asking whether a file is there is not reading it, and asking for its size 
     'later.js': `require('fs').promises.stat('data').then(({ mtime }) => mtime)`,
     'back.js': `require('fs').stat('data', (_, { size }) => size)`,
   };
-  const world = afterFirstRun(Object.fromEntries(Object.keys(asks).map((file) => [file, script(file)])), { ...asks, data: '' });
+  const world = afterFirstRun(Object.fromEntries(Object.keys(asks).map((file) => [file, script(file)])), {
+    ...asks,
+    data: '',
+  });
   world.commit({ data: 'more' });
   expect(Object.keys(world.wouldRun())).toEqual(['size.js', 'later.js', 'back.js']);
   world.commit({ data: null });
@@ -148,7 +151,9 @@ test('a trace that may be incomplete never carries', () => {
 });
 
 test("a scenario's output goes to a file, which works in a sandbox where a pipe does not", () => {
-  const report = qaProject({ a: script('a.js') }, { 'a.js': `console.log(require('fs').fstatSync(1).isFile())` }).qa('run');
+  const report = qaProject({ a: script('a.js') }, { 'a.js': `console.log(require('fs').fstatSync(1).isFile())` }).qa(
+    'run',
+  );
   expect(byId(report).a.evidence).toMatch(/\ntrue$/);
 });
 

@@ -47,7 +47,13 @@ test('an edit runs the tests that called the function, and a smoke, and leaves n
   // The test was carried twice, and is still judged by what it executed.
   world.edit(['cart.py', 'price - 1', 'price - 2']);
   const { outcome, ran, rows } = world.qa('run');
-  expect({ outcome, ran }).toEqual({ outcome: 'NEEDS_WORK', ran: expect.toBeOneOf([[DISCOUNT, SMOKE], [DISCOUNT, TOTAL]]) });
+  expect({ outcome, ran }).toEqual({
+    outcome: 'NEEDS_WORK',
+    ran: expect.toBeOneOf([
+      [DISCOUNT, SMOKE],
+      [DISCOUNT, TOTAL],
+    ]),
+  });
   expect(rows['tests/test_cart.py'].evidence).toMatch(/test_discount failed:.*assert 0 == 1/s);
 
   expect(world.git('status', '--porcelain', '--untracked-files=all')).toBe('');

@@ -91,7 +91,9 @@ test('the reviewer and the receipt get a suite as one line, and its failures', (
   const world = suiteProject(context, 'node', { ...files, 'test/c': checks(`assert.fail('out of stock')`) });
   world.start('--no-finalize');
   world.round(UNMET);
-  expect(world.lastPrompt()).toMatch(/- unit: pass, live: 2 of 3 test files passed: all live\.\n- unit:test\/c.test.js: fail.*out of stock/s);
+  expect(world.lastPrompt()).toMatch(
+    /- unit: pass, live: 2 of 3 test files passed: all live\.\n- unit:test\/c.test.js: fail.*out of stock/s,
+  );
   expect(world.lastPrompt()).not.toContain('unit:test/a');
   world.change({ 'test/c': checks() });
   world.reviewer(answer());
@@ -107,7 +109,12 @@ test('a suite whose tests share a process runs whole before acceptance, and can 
     'vitest.config.js': `export default { test: { isolate: false, fileParallelism: false } };`,
     'src/cache': 'export function cached() {\n  return 1;\n}',
     // Each passes alone, and so only a whole run shows that they no longer pass together.
-    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`test/${name}`, checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)')])),
+    ...Object.fromEntries(
+      ['a', 'b', 'c'].map((name) => [
+        `test/${name}`,
+        checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)'),
+      ]),
+    ),
   });
   world.start('--no-finalize');
   world.round(UNMET);

@@ -5,7 +5,8 @@ import { DIALECTS, RUNNERS, suiteProject } from './suites.js';
 const PAIR = `export function used() {\n  return 1;\n}\nexport function idle() {\n  return 'old';\n}\n`;
 const EDITED = PAIR.replace('old', 'new');
 const holds = (imports, body) => `${imports}\ntest('holds', async () => {\n${body}\n});`;
-const usesPair = (source, more = '', body = '') => holds(`import { used, idle } from '../src/${source}';\n${more}`, `used(); ${body}`);
+const usesPair = (source, more = '', body = '') =>
+  holds(`import { used, idle } from '../src/${source}';\n${more}`, `used(); ${body}`);
 const CHILD = `import cp from 'node:child_process';`;
 
 function passing(world) {
@@ -17,10 +18,10 @@ test.for(RUNNERS)('with %s, text that is quoted or read, class fields, and child
   const { end } = DIALECTS[runner];
   const fields = `export class Box {\n  size = 1;\n  static {\n    Box.kind = 'old';\n  }\n}\n`;
   const tool = `function used() { return 1; }\nfunction idle() { return 'old'; }\nif (process.env.CALL) idle();\n`;
-  const spawnsTool = (env) => holds(CHILD, `cp.execFileSync(process.execPath, ['tool.cjs'], { env: ${env} });`);
+  const spawnsTool = (env) => holds(CHILD, `cp.execFileSync(process.execPath, ['cli.cjs'], { env: ${env} });`);
   const world = passing(
     suiteProject(context, runner, {
-      ...{ 'src/pair': PAIR, 'src/fields': fields, 'tool.cjs': tool },
+      ...{ 'src/pair': PAIR, 'src/fields': fields, 'tool.cjs': tool, 'cli.cjs': `require('./tool.cjs');` },
       'test/spared': usesPair('pair'),
       'test/quotes': usesPair('pair', '', 'assert.match(idle.toString(), /old/);'),
       'test/reads': usesPair('pair', `import fs from 'node:fs';`, `fs.readFileSync('src/pair.${end}');`),
@@ -34,7 +35,11 @@ test.for(RUNNERS)('with %s, text that is quoted or read, class fields, and child
       'test/native': holds(CHILD, `cp.execFileSync('ls');`),
     }),
   );
-  world.change({ 'src/pair': EDITED, 'src/fields': fields.replace('= 1', '= 2'), 'tool.cjs': tool.replace('old', 'new') });
+  world.change({
+    'src/pair': EDITED,
+    'src/fields': fields.replace('= 1', '= 2'),
+    'tool.cjs': tool.replace('old', 'new'),
+  });
   expect(world.reached()).toEqual({
     quotes: `src/pair.${end} changed`,
     reads: `src/pair.${end} changed`,
@@ -48,7 +53,8 @@ test.for(RUNNERS)('with %s, text that is quoted or read, class fields, and child
 test('a second user of V8 coverage, and a process that is killed, make sources count whole', (context) => {
   const erases = `const session = new (require('node:inspector').Session)(); session.connect();
     session.post('Profiler.enable'); idle(); session.post('Profiler.takePreciseCoverage');`;
-  const killed = `cp.spawnSync(process.execPath, ['-e', 'require("./src/pair").idle(); process.kill(process.pid, 9)']);`;
+  const killed = `const child = cp.spawn(process.execPath, ['-e', 'console.log(require("./src/pair").idle()); setInterval(Date, 999)']);
+    await new Promise((done) => child.on('exit', done).stdout.on('data', () => child.kill(9)));`;
   const world = passing(
     suiteProject(context, 'node', {
       'src/pair': PAIR,
@@ -79,7 +85,11 @@ test.for([
   const typed = `import { Heavy } from './heavy.ts';
 export function used(heavy?: Heavy): number {\n  if (heavy) return 2;\n  return 1;\n}
 export function idle(): unknown {\n  return 'old';\n}\n`;
-  const check = (body) => `${DIALECTS[runner].header}\n${usesPair('typed.ts', '', body)}`.replace(/const (.*) = require\((.*)\)/g, 'import $1 from $2');
+  const check = (body) =>
+    `${DIALECTS[runner].header}\n${usesPair('typed.ts', '', body)}`.replace(
+      /const (.*) = require\((.*)\)/g,
+      'import $1 from $2',
+    );
   const files = {
     'package.json': '{"type": "module"}',
     ...{ 'src/typed.ts': typed, 'src/heavy.ts': 'export class Heavy {}' },
@@ -111,7 +121,13 @@ test('where tests share modules, each inherits what loading them and filling the
   const table = `function build() {\n  return 'old';\n}\nfunction fill() {\n  return 'old';\n}
 export const TABLE = build();\nlet cache;\nexport function cached() {\n  cache ??= fill();\n  return cache;\n}\n`;
   const reads = holds(`import { TABLE, cached } from '../src/table';`, 'assert.ok(TABLE + cached());');
-  const files = { ...SHARED_PROCESS, 'src/table': table, 'test/a': reads, 'test/b': reads, 'test/spared': holds('', '') };
+  const files = {
+    ...SHARED_PROCESS,
+    'src/table': table,
+    'test/a': reads,
+    'test/b': reads,
+    'test/spared': holds('', ''),
+  };
   const world = passing(suiteProject(context, 'vitest', files));
   for (const name of ['build', 'fill']) {
     world.change({ 'src/table': table.replace(`${name}() {\n  return 'old'`, `${name}() {\n  return 'new'`) });
@@ -121,9 +137,14 @@ export const TABLE = build();\nlet cache;\nexport function cached() {\n  cache ?
 
 test('an added file runs the whole suite, unless it is a test or prose that no source names', (context) => {
   const world = passing(
-    suiteProject(context, 'node', { 'test/a': holds('', ''), 'test/b': holds('', '') }, {
-      before: { lint: { run: 'true', surfaces: ['**'], inputs_complete: true } },
-    }),
+    suiteProject(
+      context,
+      'node',
+      { 'test/a': holds('', ''), 'test/b': holds('', '') },
+      {
+        before: { lint: { run: 'true', surfaces: ['**'], inputs_complete: true } },
+      },
+    ),
   );
   world.change({ 'docs/notes.md': '', 'test/c': holds('', '') });
   expect(Object.keys(world.reached())).toEqual(['c']);
@@ -132,7 +153,9 @@ test('an added file runs the whole suite, unless it is a test or prose that no s
 });
 
 test('always runs a suite whole, for tests that depend on the clock or the network', (context) => {
-  const world = passing(suiteProject(context, 'node', { 'test/a': holds('', ''), 'test/b': holds('', '') }, { keys: { always: true } }));
+  const world = passing(
+    suiteProject(context, 'node', { 'test/a': holds('', ''), 'test/b': holds('', '') }, { keys: { always: true } }),
+  );
   world.commit({ 'README.md': 'Other words.\n' });
   expect(world.reached()).toEqual({ a: 'it is marked always', b: 'it is marked always' });
 });

@@ -3,10 +3,12 @@ import { fileURLToPath } from 'node:url';
 import vm from 'node:vm';
 import { attach, cut, FOLDER, isInside, note, noteTime, ROOT, THREAD } from './notes.ts';
 import { isInstalled, RECORDER, type Recorder } from './protocol.ts';
-import { watch } from './watch.ts';
+import { callers, watch } from './watch.ts';
 
 /** Enough of a function's text to find it again. */
 const QUOTED_LENGTH = 200;
+/** It quotes a helper of its own. The code that it compiles is not kept, so any quote could be from that. */
+const TSX = /\/node_modules\/tsx\//;
 /** Then V8 reports by itself when the thread ends, and a second client would erase what it has counted. */
 const isCovered = Boolean(process.env.NODE_V8_COVERAGE);
 const { post } = inspector.Session.prototype;
@@ -14,6 +16,8 @@ const { post } = inspector.Session.prototype;
 const quoting = new WeakSet<object>();
 let session: inspector.Session | undefined;
 let takes = 0;
+/** Once another client has started or stopped V8's coverage, no later take can be trusted. */
+let isBlurred = false;
 
 /** The path from the root of a script that is the project's own. */
 function sourceAt(name: unknown): string | null {
@@ -37,7 +41,8 @@ function watchQuotes({ Function: { prototype } }: typeof globalThis): void {
   if (quoting.has(prototype)) return;
   quoting.add(prototype);
   watch(prototype, ['toString'], () => (text: string) => {
-    if (!text.endsWith('[native code] }')) note({ kind: 'quote', text: text.slice(0, QUOTED_LENGTH) });
+    if (text.endsWith('[native code] }') || TSX.test(callers(6)[0] ?? '')) return;
+    note({ kind: 'quote', text: text.slice(0, QUOTED_LENGTH) });
   });
 }
 
@@ -61,6 +66,7 @@ export const recorder: Recorder = {
     process.env.NODE_V8_COVERAGE = FOLDER;
   },
   take() {
+    if (isBlurred) note({ kind: 'blur' });
     const taken = session && ask<{ result: { url: string }[] }>('Profiler.takePreciseCoverage');
     if (!taken) return cut();
     takes += 1;
@@ -74,10 +80,9 @@ export function watchExecution(): void {
   Object.defineProperty(process, RECORDER, { value: recorder, configurable: true });
   watchQuotes(globalThis);
   watch(vm, ['runInThisContext', 'runInContext', 'compileFunction', 'Script', 'SourceTextModule'], noteCompiled);
-  watch(
-    inspector.Session.prototype,
-    ['post'],
-    ([method]) => /Coverage$/.test(String(method)) && note({ kind: 'blur' }),
-  );
+  watch(inspector.Session.prototype, ['post'], ([method]) => {
+    isBlurred ||= /Coverage$/.test(String(method));
+    if (isBlurred) note({ kind: 'blur' });
+  });
   process.on('exit', noteTime);
 }

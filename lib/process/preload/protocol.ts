@@ -29,6 +29,8 @@ export type Note =
   | { kind: 'blur' }
   /** The runner gave this thread a test file. */
   | { kind: 'test'; path: string }
+  /** The first line of an error that nothing caught. */
+  | { kind: 'crash'; text: string }
   | { kind: 'time'; seconds: number }
   /** A stretch of the thread's work is over. `coverage` names the file of what it executed. */
   | { kind: 'cut'; coverage?: string };

@@ -42,11 +42,14 @@ function jest(): void {
   });
 }
 
-/** A worker thread is born with its options, and a child process is sent them. */
+/** A worker thread is born with its options, and a child process is sent them. ava does not say whose a crash is. */
 function ava(): void {
   noteTest(workerData?.options?.file);
-  if (process.send)
-    watch(process, ['emit'], ([, message]) => noteTest((message as AvaMessage | undefined)?.ava?.options?.file));
+  watch(process, ['emit'], ([event, payload]) => {
+    if (event === 'message') noteTest((payload as AvaMessage).ava?.options?.file);
+    if (event === 'uncaughtException' || event === 'unhandledRejection')
+      note({ kind: 'crash', text: (payload as Error).message.replace(/\n.*/s, '') });
+  });
 }
 
 function node(): void {

@@ -1,5 +1,4 @@
 import { dirname, join } from 'node:path';
-import { unique } from '../../loop/lists.ts';
 import { asGlob, compare, launch, noResults, tallied, tooOld } from './js/launch.ts';
 import { type Results, reportOf } from './js/report.ts';
 import type { Runner } from './runner.ts';
@@ -11,6 +10,10 @@ function commonFolder(files: string[]): string {
   let folder = dirname(files[0] ?? '');
   while (folder !== '.' && !files.every((file) => file.startsWith(`${folder}/`))) folder = dirname(folder);
   return folder === '.' ? '' : `${folder}/`;
+}
+
+function tailsOf(file: string): string[] {
+  return file.split('/').map((_, at, parts) => parts.slice(at).join('/'));
 }
 
 /** What ava puts before the title of each test of a file, when it runs several. */
@@ -27,19 +30,22 @@ function prefixOf(file: string, folder: string): string {
 }
 
 /**
- * TAP names a file by a prefix of the title or, for what goes wrong outside a test, by its path. Two files may share a
- * prefix, and a failure that names none is everyone's.
+ * TAP names a file by a prefix of the title or, for a worker that ends badly, by its path. An error that nothing caught
+ * is known by its text. Two files may share a prefix, and a failure that is traced to none is everyone's.
  */
-export function readTap(tap: string, files: string[]): Results {
+function readTap(tap: string, crashesByFile: Map<string, string[]>): Results {
+  const files = [...crashesByFile.keys()];
   const folder = commonFolder(files);
   const prefixes = files.map((file) => ({ file, prefix: prefixOf(file, folder) }));
   const ownersOf = (title: string): string[] => {
     const byPrefix = prefixes.filter(({ prefix }) => title.startsWith(prefix));
     const longest = Math.max(...byPrefix.map(({ prefix }) => prefix.length));
     if (byPrefix.length > 0) return byPrefix.filter(({ prefix }) => prefix.length === longest).map(({ file }) => file);
-    return files.length === 1
-      ? files
-      : files.filter((file) => ` ${title} `.replace(/[,:] /g, ' ').includes(` ${file} `));
+    const crashed = files.filter((file) => crashesByFile.get(file)?.some((text) => title.endsWith(`: ${text}`)));
+    if (crashed.length > 0) return crashed;
+    // ava gives paths from the folder that it was started in.
+    const words = ` ${title} `.replace(/[,:] /g, ' ');
+    return files.filter((file) => files.length === 1 || tailsOf(file).some((tail) => words.includes(` ${tail} `)));
   };
   const tallies = new Map(files.map((file) => [file, { passed: 0, failures: [] as string[] }]));
   for (const [, failed, title = '', detail = ''] of tap.matchAll(/^(not )?ok \d+ - (.*)\n((?: .*\n)*)/gm)) {
@@ -77,9 +83,10 @@ export const ava: Runner = {
     const { finished, threads } = await launch(call, 'ava', args, { NODE_V8_COVERAGE: call.scratch });
     if (!/^1\.\.\d+$/m.test(finished.stdout)) return noResults('ava', finished);
     if (!threads) return 'The trace was lost, and only it says which files ava ran.';
-    const ran = [...threads.values()].flatMap((notes) =>
-      notes.flatMap((note) => (note.kind === 'test' ? note.path : [])),
-    );
-    return reportOf(call, threads, readTap(finished.stdout, unique(ran)));
+    const ran = [...threads.values()].flatMap((notes) => {
+      const crashes = notes.flatMap((note) => (note.kind === 'crash' ? note.text : []));
+      return notes.flatMap((note) => (note.kind === 'test' ? [[note.path, crashes] as const] : []));
+    });
+    return reportOf(call, threads, readTap(finished.stdout, new Map(ran)));
   },
 };

@@ -28,7 +28,7 @@ function writeJob({ root, scratch, files, skipped, carried, hasEach, memo }: Cal
   const job = join(scratch, 'job');
   const only = hasEach ? [...(files ?? []), ...skipped].sort() : null;
   const environment = recall(memo)?.environment ?? null;
-  writeFileSync(job, JSON.stringify({ root, only, skipped, carried: [...carried], environment }));
+  writeFileSync(job, JSON.stringify({ root, only, files, skipped, carried: [...carried], environment }));
   return job;
 }
 

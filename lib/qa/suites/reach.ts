@@ -5,11 +5,16 @@ import type { Matcher } from '../inputs/globs.ts';
 import { describeChange } from '../inputs/names.ts';
 import type { Reaches } from './runner.ts';
 
+/** About what it takes to collect one test. To run one of a file's tests, a runner collects them all. */
+const COLLECTING_SECONDS = 0.0005;
+
 /** A unit that no edit reaches. */
 export interface Spared {
   unit: RecordedUnit;
   /** The edited sources that it loads all the same. */
   loads: string[];
+  /** What running it would cost. */
+  seconds: number;
 }
 
 export interface Verdict {
@@ -52,7 +57,9 @@ export function addedOrDeleted(
 ): string | null {
   const [before, now] = [new Set(record.listing), new Set(listing)];
   const isNamed = (path: string): boolean =>
-    sources.some(({ text }) => text.includes(basename(path)) || text.includes(`*${extname(path) || basename(path)}`));
+    sources.some(
+      ({ bytes }) => bytes.includes(basename(path)) || bytes.includes(`*${extname(path) || basename(path)}`),
+    );
   const path = [...listing.filter((one) => !before.has(one)), ...record.listing.filter((one) => !now.has(one))].find(
     (one) => !isTest(one) && (!isIgnored(one) || isNamed(one)),
   );
@@ -79,7 +86,8 @@ export function verdictsOf(files: Map<string, FileRecord>, edited: Map<Source, R
       const reason = found.find((one) => one.reason)?.reason ?? unit.doubt;
       if (reason) reasons.push(reason);
       // What is common to all tells none of them apart.
-      else spared.push({ unit, loads: found[0]?.loads ?? [] });
+      else
+        spared.push({ unit, loads: found[0]?.loads ?? [], seconds: unit.seconds + units.length * COLLECTING_SECONDS });
     }
     const share = spared.length > 0 ? ` (${reasons.length} of ${units.length} tests)` : '';
     return { token, spared, reason: reasons.length > 0 ? reasons[0] + share : null };
@@ -94,7 +102,7 @@ export function verdictsOf(files: Map<string, FileRecord>, edited: Map<Source, R
 export function chooseSmokes(candidates: Spared[]): Set<RecordedUnit> {
   const quickestFirst = candidates
     .filter(({ unit }) => !unit.skipped)
-    .sort((one, other) => other.loads.length - one.loads.length || one.unit.seconds - other.unit.seconds);
+    .sort((one, other) => other.loads.length - one.loads.length || one.seconds - other.seconds);
   const [chosen, loaded] = [new Set<RecordedUnit>(), new Set<string>()];
   for (const { unit, loads } of quickestFirst) {
     if (chosen.size > 0 && loads.every((path) => loaded.has(path))) continue;

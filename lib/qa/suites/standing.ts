@@ -32,8 +32,9 @@ async function judgeEdits(
   const judged = new Map<Source, Reaches>();
   const edits = new Map<Source, Edit>();
   for (const source of sources) {
-    const [{ path, text }, now, last] = [source, disk.fingerprint(source.path), compared.get(source)];
+    const [{ path }, now, last] = [source, disk.fingerprint(source.path), compared.get(source)];
     if (now === source.fingerprint) continue;
+    const text = source.bytes.toString();
     // It stands unless the runner can do better, which it cannot for a deleted file or a new mode.
     judged.set(source, last?.fingerprint === now ? last.reaches : () => describeChange(path, source.fingerprint, now));
     const after = last?.fingerprint === now ? text : (readBytes(disk.root, path)?.toString() ?? text);

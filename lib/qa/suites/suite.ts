@@ -36,7 +36,7 @@ export interface SuiteRun {
 function visitor({ repo, fingerprint }: Survey): (reach: Map<string, Marks>) => Visit[] {
   const sourceAt = memoized((path) => ({
     ...{ path, fingerprint: fingerprint(path) },
-    text: readBytes(repo.root, path)?.toString() ?? '',
+    bytes: readBytes(repo.root, path) ?? Buffer.alloc(0),
   }));
   const known = new Map<Map<string, Marks>, Visit[]>();
   return (reach) => {

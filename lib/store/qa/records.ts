@@ -1,17 +1,14 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import {
-  type Source,
-  type StoredRecords,
-  type SuiteRecords,
-  storedRecords,
-  type Visit,
-} from '../../../schemas/suite.ts';
+import type { Source, StoredRecords, SuiteRecords, Visit } from '../../../schemas/suite.ts';
 import { readBytes, write } from '../files.ts';
 import { type QaKey, qaReceiptFile } from './receipt.ts';
 
-/** Compressed, less for its size than for gzip's checksum: one wrong digit would carry a test that has to run. */
+const SCHEMA = 1;
+/** Gzip is there for its checksum: one wrong digit would carry a test that has to run. Compressing is too slow. */
+const CHECKSUM_ONLY = { level: 0, chunkSize: 2 ** 20 };
+
 function recordsFile(key: QaKey): string {
-  return qaReceiptFile(key).replace(/\.md$/, '.executed.json.gz');
+  return qaReceiptFile(key).replace(/\.md$/, '.executed.gz');
 }
 
 /** Gives each item its position in `table`, where equal items stand once. */
@@ -28,10 +25,11 @@ function interner<Item, Stored>(table: Stored[], store: (item: Item) => Stored, 
   };
 }
 
-function pack(records: SuiteRecords): StoredRecords {
-  const packed: StoredRecords = { schema: 1, sources: [], visits: [], reaches: [], suites: [] };
+function pack(records: SuiteRecords): Buffer {
+  const packed: StoredRecords = { schema: SCHEMA, sources: [], visits: [], reaches: [], suites: [] };
+  const sources: Source[] = [];
   const sourceAt = interner(
-    packed.sources,
+    sources,
     (source: Source) => source,
     ({ path, fingerprint }) => `${fingerprint} ${path}`,
   );
@@ -49,7 +47,8 @@ function pack(records: SuiteRecords): StoredRecords {
       units: units.map((unit) => ({ ...unit, reaches: unit.reaches.map(reachAt) })),
     })),
   }));
-  return packed;
+  packed.sources = sources.map(({ bytes, ...source }) => ({ ...source, size: bytes.length }));
+  return Buffer.concat([Buffer.from(`${JSON.stringify(packed)}\n`), ...sources.map(({ bytes }) => bytes)]);
 }
 
 function entryOf<Item>(table: Item[], position: number): Item {
@@ -58,8 +57,15 @@ function entryOf<Item>(table: Item[], position: number): Item {
   return item;
 }
 
-function unpack(packed: StoredRecords): SuiteRecords {
-  const visits = packed.visits.map(([at, marks]) => ({ source: entryOf(packed.sources, at), marks }));
+function unpack(stored: Buffer): SuiteRecords {
+  let end = stored.indexOf('\n') + 1;
+  const packed: StoredRecords = JSON.parse(stored.toString('utf8', 0, end));
+  if (packed.schema !== SCHEMA) return new Map();
+  const sources = packed.sources.map(({ size, ...source }) => {
+    end += size;
+    return { ...source, bytes: stored.subarray(end - size, end) };
+  });
+  const visits = packed.visits.map(([at, marks]) => ({ source: entryOf(sources, at), marks }));
   const reaches = packed.reaches.map((positions) => positions.map((at) => entryOf(visits, at)));
   const records: SuiteRecords = new Map();
   for (const suite of packed.suites) {
@@ -76,12 +82,12 @@ function unpack(packed: StoredRecords): SuiteRecords {
 export function readRecords(root: string, key: QaKey): SuiteRecords {
   try {
     const bytes = readBytes(root, recordsFile(key));
-    return bytes ? unpack(storedRecords.parse(JSON.parse(gunzipSync(bytes).toString()))) : new Map();
+    return bytes ? unpack(gunzipSync(bytes, CHECKSUM_ONLY)) : new Map();
   } catch {
     return new Map();
   }
 }
 
 export function writeRecords(root: string, key: QaKey, records: SuiteRecords): void {
-  write(root, recordsFile(key), gzipSync(JSON.stringify(pack(records)), { level: 1 }));
+  write(root, recordsFile(key), gzipSync(pack(records), CHECKSUM_ONLY));
 }
