@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { unique } from '../../loop/lists.ts';
 import { memoized } from './memoized.ts';
 import { isFile, walk } from './walk.ts';
 
@@ -15,9 +16,12 @@ function tidy(pattern: string): string {
     .replace(/^\.?$/, '**');
 }
 
+/** Brackets may be a glob's or a name's, as in `app/(shop)/[id]`, so both readings count. */
 const compiled = memoized((pattern): Matcher => {
   const glob = tidy(pattern);
-  return picomatch([glob, ...(picomatch.scan(glob).isGlob ? [] : [`${glob}/**`])], { dot: true });
+  const readings = unique([glob, glob.replace(/(?<!\\)[()[\]|]/g, '\\$&')]);
+  const globs = readings.flatMap((one) => (picomatch.scan(one).isGlob ? one : [one, `${one}/**`]));
+  return picomatch(globs, { dot: true, nonegate: true });
 });
 
 /** A folder's name stands for all that is under it, and `!` takes paths out again. */
