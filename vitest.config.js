@@ -12,8 +12,8 @@ const QUICK = [
 /** Tests on thousands of generated inputs, or on huge ones. Each takes seconds, wherever it is. */
 const LONG = ['test/**/*.{property,stress}.test.js'];
 
-// The real agent CLIs have a run of their own: npm run test:hosts.
-const NEVER = ['**/node_modules/**', 'test/hosts/**', 'test/fixtures/**'];
+// These have runs of their own: npm run test:hosts and test:suites.
+const NEVER = ['**/node_modules/**', 'test/{hosts,suites}/**', 'test/fixtures/**'];
 
 function project(name, include, others = []) {
   // Without isolation a worker loads lib/ once. No test mocks a module, and each has a repository of its own.

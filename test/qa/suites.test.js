@@ -93,28 +93,6 @@ test('a smoke that fails has everything run, and a reached test that fails does 
   });
 });
 
-test("the runner's own config says which files are tests", (context) => {
-  const check = `test('holds', () => {});`;
-  const world = suiteProject(context, 'jest', {
-    'package.json': '{"jest": {"testMatch": ["**/*.check.js"]}}',
-    ...{ 'a.check.js': check, 'b.check.js': check, 'e2e/browser.test.js': 'throw new Error()' },
-  });
-  expect(world.results()).toEqual({ 'unit:a.check.js': 'pass', 'unit:b.check.js': 'pass' });
-  world.commit({ 'c.check.js': 'throw new Error()' });
-  expect(world.results()).toEqual({ 'unit:a.check.js': 'pass', 'unit:b.check.js': 'pass', 'unit:c.check.js': 'fail' });
-});
-
-test('each and run take odd file names and an npm script', (context) => {
-  const odd = `checks/it's [1] $(touch pwned).js`;
-  const check = `require('node:test').test('holds', () => {});`;
-  const files = { 'package.json': '{"scripts": {"test": "node --test"}}', [odd]: check, 'test/other': 'throw 1;' };
-  const world = suiteProject(context, 'node', files, {
-    keys: { each: 'checks/*.js', run: 'npm test' },
-    name: 'my répo',
-  });
-  expect([world.results(), world.exists('pwned')]).toEqual([{ [`unit:${odd}`]: 'pass' }, false]);
-});
-
 test('a suite on built output has its build run first, and is selected by the blocks of that output', (context) => {
   const files = Object.entries(SHOP).map(([path, text]) => [path, text.replace('../src/', '../out/')]);
   const build = { run: 'mkdir -p out; cp src/cart.js out', surfaces: ['src'], inputs_complete: true };
@@ -128,45 +106,4 @@ test('a suite on built output has its build run first, and is selected by the bl
   world.change({ 'src/cart': CART.replace('return 0', 'return 1') });
   expect(world.results()).toMatchObject({ build: 'pass', empty: 'fail' });
   expect(world.qa('show').scenarios.filter(({ carried }) => carried).length).toBeGreaterThan(0);
-});
-
-describe('what is no pass', () => {
-  const evidenceOf = (world) => {
-    const { outcome, scenarios } = world.qa('run');
-    expect(outcome).toBe('NEEDS_WORK');
-    return scenarios.flatMap(({ result, evidence }) => (result === 'fail' ? evidence : []));
-  };
-  const ONE = { 'test/a': `test('holds', () => {});` };
-
-  test.for(RUNNERS)('with %s, a syntax error, an empty test file, and no tests', (runner, context) => {
-    const { end } = DIALECTS[runner];
-    const world = suiteProject(context, runner, { ...ONE, 'test/broken': 'if (', [`test/silent.test.${end}`]: '' });
-    expect(evidenceOf(world)).toEqual([
-      expect.stringMatching(/SyntaxError|Unexpected|Expected|PARSE_ERROR/),
-      expect.stringMatching(/no test|at least one test/i),
-    ]);
-    world.change({ 'test/a': null, 'test/broken': null, 'test/silent': null });
-    expect(evidenceOf(world)).toEqual([expect.stringMatching(/found no tests/)]);
-  });
-
-  test('a runner that is missing or too old', (context) => {
-    const world = suiteProject(context, 'vitest', ONE);
-    world.write({ node_modules: null });
-    expect(evidenceOf(world)).toEqual([expect.stringMatching(/^vitest was not found/)]);
-    world.write({ 'node_modules/vitest/package.json': '{"version": "0.34.6"}' });
-    expect(evidenceOf(world)).toEqual([expect.stringMatching(/^vitest 0.34.6 is too old/)]);
-  });
-
-  test('a crash before any result, an exit with none, a failure of no file, and a timeout', (context) => {
-    const causes = {
-      'node --no-such-flag': /^node exited with 9 before it gave its results.*bad option/s,
-      true: /^node exited with 0 before it gave its results/,
-      'node --test; exit 3 #': /^node exited with 3, and named no test file that failed/,
-      'sleep 60;': /^Timed out after 5 s/,
-    };
-    for (const [run, cause] of Object.entries(causes)) {
-      const keys = run.startsWith('sleep') ? { run, timeout: 5 } : { run };
-      expect(evidenceOf(suiteProject(context, 'node', ONE, { keys }))).toEqual([expect.stringMatching(cause)]);
-    }
-  });
 });

@@ -1,6 +1,6 @@
 // The ways in which a test can depend on code without plainly calling it.
 import { describe, expect, test } from 'vitest';
-import { recordedProject, WITNESS } from './pytest-support.js';
+import { recordedProject, WITNESS } from '../qa/pytest-support.js';
 
 const helper = (name) => `def ${name}():\n    return "${name} works"\n`;
 const check = (name, value) => `    assert ${value} == "${name} works"\n`;

@@ -1,7 +1,7 @@
 // Seeded faults, each held against plain pytest. FAULTS says how many, and SEED which.
 import { expect, test } from 'vitest';
+import { recordedProject, WITNESS } from '../qa/pytest-support.js';
 import { randomFrom } from '../support/random.js';
-import { recordedProject, WITNESS } from './pytest-support.js';
 
 const COUNT = Number(process.env.FAULTS ?? 3);
 const SEED = Number(process.env.SEED ?? 1);

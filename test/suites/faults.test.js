@@ -1,8 +1,8 @@
 // Seeded faults, each held against the runner itself. FAULTS says how many for each runner, and SEED which.
 import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { RUNNERS, suiteProject } from '../qa/suites.js';
 import { randomFrom } from '../support/random.js';
-import { RUNNERS, suiteProject } from './suites.js';
 
 const FAULTS = Number(process.env.FAULTS ?? 2);
 const SEED = Number(process.env.SEED ?? 1);
@@ -21,7 +21,7 @@ export function clamp(value, low, high) {
 }
 export const share = (amount, percent) => round((amount * percent) / 100);
 `,
-  'src/cart': `import { clamp, round, share } from './money';
+  'src/cart': `import { clamp, round, share } from '../qa/money';
 export class Cart {
   items = [];
   add(price, count) {
@@ -45,7 +45,7 @@ export class Cart {
 }
 `,
   'src/tax': `import fs from 'node:fs';
-import { share } from './money';
+import { share } from '../qa/money';
 export async function taxed(amount, land) {
   const rates = JSON.parse(await fs.promises.readFile('data/rates.json', 'utf8'));
   try {

@@ -1,6 +1,6 @@
 // Each way in which a test can depend on code that it was not seen to execute.
 import { expect, test } from 'vitest';
-import { DIALECTS, RUNNERS, suiteProject } from './suites.js';
+import { DIALECTS, RUNNERS, suiteProject } from '../qa/suites.js';
 
 const PAIR = `export function used() {\n  return 1;\n}\nexport function idle() {\n  return 'old';\n}\n`;
 const EDITED = PAIR.replace('old', 'new');
@@ -82,7 +82,7 @@ test.for([
   ['vitest', undefined],
   ['node', 'node --import tsx --test'],
 ])('through the source maps of %s, a body that never ran can make a dropped import load', ([runner, run], context) => {
-  const typed = `import { Heavy } from './heavy.ts';
+  const typed = `import { Heavy } from '../qa/heavy.ts';
 export function used(heavy?: Heavy): number {\n  if (heavy) return 2;\n  return 1;\n}
 export function idle(): unknown {\n  return 'old';\n}\n`;
   const check = (body) =>
@@ -107,7 +107,7 @@ test('what the config, a global setup or a setup file imports counts for every t
     vitest: { 'vitest.config.js': `export default { test: { globalSetup: './setup.ts' } };` },
     jest: { 'package.json': '{"jest": {"setupFiles": ["./setup.js"]}}' },
   })) {
-    const setup = `import { idle } from './src/pair';\nprocess.env.WORD = idle();\nexport function setup() {}`;
+    const setup = `import { idle } from '../qa/src/pair';\nprocess.env.WORD = idle();\nexport function setup() {}`;
     const files = { ...config, setup, 'src/pair': PAIR, 'test/a': usesPair('pair'), 'test/b': holds('', '') };
     const world = passing(suiteProject(context, runner, files));
     world.change({ 'src/pair': EDITED });
