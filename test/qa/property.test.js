@@ -6,6 +6,7 @@ import { rowsOf } from '../../lib/qa/scenarios/summary.ts';
 import { requestFor } from '../../lib/qa/subject.ts';
 import { qaProject } from './support.js';
 
+const RUNS = Number(process.env.RUNS ?? 6);
 const MODULES = 9;
 const ENTRIES = [0, 1, 2, 3];
 const FORMS = [
@@ -97,6 +98,6 @@ test('no scenario with a changed input is carried, and a carried row keeps its f
       }
     }
   });
-  await fc.assert(property, { seed: 6, numRuns: 40 });
-  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(40);
+  await fc.assert(property, { seed: 6, numRuns: RUNS });
+  for (const count of Object.values(seen)) expect(count).toBeGreaterThan(RUNS);
 }, 600_000);

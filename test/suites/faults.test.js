@@ -21,7 +21,7 @@ export function clamp(value, low, high) {
 }
 export const share = (amount, percent) => round((amount * percent) / 100);
 `,
-  'src/cart': `import { clamp, round, share } from '../qa/money';
+  'src/cart': `import { clamp, round, share } from './money';
 export class Cart {
   items = [];
   add(price, count) {
@@ -45,7 +45,7 @@ export class Cart {
 }
 `,
   'src/tax': `import fs from 'node:fs';
-import { share } from '../qa/money';
+import { share } from './money';
 export async function taxed(amount, land) {
   const rates = JSON.parse(await fs.promises.readFile('data/rates.json', 'utf8'));
   try {

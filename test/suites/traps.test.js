@@ -50,7 +50,7 @@ test.for(RUNNERS)('with %s, text that is quoted or read, class fields, and child
   });
 });
 
-test('a second user of V8 coverage, and a process that is killed, make sources count whole', (context) => {
+test('a second user of V8 coverage, a process that is killed and code that runs at exit', (context) => {
   const erases = `const session = new (require('node:inspector').Session)(); session.connect();
     session.post('Profiler.enable'); idle(); session.post('Profiler.takePreciseCoverage');`;
   const killed = `const child = cp.spawn(process.execPath, ['-e', 'console.log(require("./src/pair").idle()); setInterval(Date, 999)']);
@@ -61,10 +61,22 @@ test('a second user of V8 coverage, and a process that is killed, make sources c
       'test/spared': usesPair('pair'),
       'test/erases': usesPair('pair', '', erases),
       'test/killed': usesPair('pair', CHILD, killed),
+      'test/exits': usesPair('pair', '', `process.on('exit', idle);`),
+      'test/late': usesPair(
+        'pair',
+        '',
+        `const { emit } = process;
+        process.emit = (...args) => [emit.apply(process, args), args[0] === 'exit' && idle()][0];`,
+      ),
     }),
   );
   world.change({ 'src/pair': EDITED });
-  expect(world.reached()).toEqual({ erases: 'src/pair.js changed', killed: 'src/pair.js changed' });
+  expect(world.reached()).toEqual({
+    erases: 'src/pair.js changed',
+    killed: 'src/pair.js changed',
+    exits: 'src/pair.js:5 changed, in idle()',
+    late: 'src/pair.js:5 changed, in idle()',
+  });
 });
 
 test.for([
@@ -82,7 +94,7 @@ test.for([
   ['vitest', undefined],
   ['node', 'node --import tsx --test'],
 ])('through the source maps of %s, a body that never ran can make a dropped import load', ([runner, run], context) => {
-  const typed = `import { Heavy } from '../qa/heavy.ts';
+  const typed = `import { Heavy } from './heavy.ts';
 export function used(heavy?: Heavy): number {\n  if (heavy) return 2;\n  return 1;\n}
 export function idle(): unknown {\n  return 'old';\n}\n`;
   const check = (body) =>
@@ -107,7 +119,7 @@ test('what the config, a global setup or a setup file imports counts for every t
     vitest: { 'vitest.config.js': `export default { test: { globalSetup: './setup.ts' } };` },
     jest: { 'package.json': '{"jest": {"setupFiles": ["./setup.js"]}}' },
   })) {
-    const setup = `import { idle } from '../qa/src/pair';\nprocess.env.WORD = idle();\nexport function setup() {}`;
+    const setup = `import { idle } from './src/pair';\nprocess.env.WORD = idle();\nexport function setup() {}`;
     const files = { ...config, setup, 'src/pair': PAIR, 'test/a': usesPair('pair'), 'test/b': holds('', '') };
     const world = passing(suiteProject(context, runner, files));
     world.change({ 'src/pair': EDITED });

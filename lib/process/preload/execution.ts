@@ -1,6 +1,8 @@
 import inspector from 'node:inspector';
+import { findSourceMap } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import vm from 'node:vm';
+import { threadId } from 'node:worker_threads';
 import { attach, cut, FOLDER, isInside, note, noteTime, ROOT, THREAD } from './notes.ts';
 import { isInstalled, RECORDER, type Recorder } from './protocol.ts';
 import { callers, watch } from './watch.ts';
@@ -41,7 +43,7 @@ function watchQuotes({ Function: { prototype } }: typeof globalThis): void {
   if (quoting.has(prototype)) return;
   quoting.add(prototype);
   watch(prototype, ['toString'], () => (text: string) => {
-    if (text.endsWith('[native code] }') || TSX.test(callers(6)[0] ?? '')) return;
+    if (text.endsWith('[native code] }') || TSX.test(callers(12)[0] ?? '')) return;
     note({ kind: 'quote', text: text.slice(0, QUOTED_LENGTH) });
   });
 }
@@ -51,6 +53,12 @@ function ask<Answer>(method: string, params: object = {}): Answer | undefined {
   // A session in the same thread answers at once.
   Reflect.apply(post, session, [method, params, (_: unknown, result: Answer) => (answer = result)]);
   return answer;
+}
+
+/** What the project's own scripts have executed since this was last asked. */
+function executed(): { url: string }[] | undefined {
+  const taken = session && ask<{ result: { url: string }[] }>('Profiler.takePreciseCoverage');
+  return taken?.result.filter(({ url }) => sourceAt(url) !== null);
 }
 
 /** For a runner that ends its workers without warning, or runs many test files in one. */
@@ -67,14 +75,41 @@ export const recorder: Recorder = {
   },
   take() {
     if (isBlurred) note({ kind: 'blur' });
-    const taken = session && ask<{ result: { url: string }[] }>('Profiler.takePreciseCoverage');
-    if (!taken) return cut();
+    const result = executed();
+    if (!result) return cut();
     takes += 1;
     const name = `taken-${THREAD}-${takes}.json`;
-    attach(name, JSON.stringify({ result: taken.result.filter(({ url }) => sourceAt(url) !== null) }));
+    attach(name, JSON.stringify({ result }));
     cut(name);
   },
 };
+
+/** Writes what Node would under NODE_V8_COVERAGE, of the project alone. */
+function reportAsNodeDoes(): void {
+  const result = executed();
+  if (!result) return;
+  const maps = result.map(({ url }) => {
+    const map = findSourceMap(url) as { payload: unknown; lineLengths?: number[] } | undefined;
+    return [url, { data: map?.payload, lineLengths: map?.lineLengths }];
+  });
+  attach(
+    `coverage-${process.pid}-0-${threadId}.json`,
+    JSON.stringify({ result, 'source-map-cache': Object.fromEntries(maps) }),
+  );
+}
+
+/** Some libraries wrap `emit` to run code after every exit handler, so the report comes from around theirs. */
+function reportLast(): void {
+  watch(process, ['emit'], ([event]) => event === 'exit' && process.emit === emit && reportAsNodeDoes);
+  const { emit } = process;
+}
+
+/** For a thread that runs one test file. NODE_V8_COVERAGE would count Node's own start too, at twice the cost. */
+export function recordUntilExit(): void {
+  recorder.start(globalThis);
+  process.on('beforeExit', reportLast);
+  watch(process, ['exit'], reportLast);
+}
 
 export function watchExecution(): void {
   Object.defineProperty(process, RECORDER, { value: recorder, configurable: true });

@@ -1,7 +1,7 @@
 /** Where a runner has no public way to say which test file a thread is running, or when. */
 import Module from 'node:module';
-import { workerData } from 'node:worker_threads';
-import { recorder } from './execution.ts';
+import { MessagePort, workerData } from 'node:worker_threads';
+import { recorder, recordUntilExit } from './execution.ts';
 import { cut, note, ROOT, SUITE } from './notes.ts';
 import { watch } from './watch.ts';
 
@@ -12,13 +12,16 @@ type JestRun = (
   ...rest: unknown[]
 ) => unknown;
 
-type AvaMessage = { ava?: { options?: { file?: string } } };
+interface AvaMessage {
+  ava?: { type?: string; options?: { file?: string }; err?: { message?: string; originalError?: Error } };
+}
 
 const JEST_CIRCUS = /\/jest-circus\/(?:build\/)?runner\.js$/;
 
-function noteTest(file: unknown): void {
-  if (typeof file === 'string' && file.startsWith(`${ROOT}/`))
-    note({ kind: 'test', path: file.slice(ROOT.length + 1) });
+function beginTest(file: unknown): void {
+  if (typeof file !== 'string' || !file.startsWith(`${ROOT}/`)) return;
+  note({ kind: 'test', path: file.slice(ROOT.length + 1) });
+  recordUntilExit();
 }
 
 function recorded(run: JestRun): JestRun {
@@ -42,20 +45,26 @@ function jest(): void {
   });
 }
 
-/** A worker thread is born with its options, and a child process is sent them. ava does not say whose a crash is. */
+/** What ava prints does not say whose a crash is, but the worker tells it of each. */
+function noteCrash([message]: unknown[]): void {
+  const { type = '', err } = (message as AvaMessage).ava ?? {};
+  const [text] = (err?.originalError ?? err)?.message?.split('\n') ?? [];
+  if (text && /^un(?:caught|handled)-/.test(type)) note({ kind: 'crash', text });
+}
+
+/** A worker thread is born with its options, and a child process is sent them. */
 function ava(): void {
-  noteTest(workerData?.options?.file);
-  watch(process, ['emit'], ([event, payload]) => {
-    if (event === 'message') noteTest((payload as AvaMessage).ava?.options?.file);
-    if (event === 'uncaughtException' || event === 'unhandledRejection')
-      note({ kind: 'crash', text: (payload as Error).message.replace(/\n.*/s, '') });
-  });
+  beginTest(workerData?.options?.file);
+  watch(MessagePort.prototype, ['postMessage'], noteCrash);
+  if (!process.send) return;
+  watch(process, ['emit'], ([, message]) => beginTest((message as AvaMessage | undefined)?.ava?.options?.file));
+  watch(process, ['send'], noteCrash);
 }
 
 function node(): void {
   const { NODE_TEST_CONTEXT, NODE_OPTIONS = '', RLCR_REPORTER_OPTIONS = '' } = process.env;
   if (!NODE_TEST_CONTEXT) return;
-  noteTest(process.argv[1]);
+  beginTest(process.argv[1]);
   // The reporter is for the runner alone, and not for what a test starts.
   process.env.NODE_OPTIONS = NODE_OPTIONS.replace(RLCR_REPORTER_OPTIONS, '');
 }

@@ -5,6 +5,8 @@ import type { Runner } from './runner.ts';
 
 const OLDEST = 3;
 const SEPARATOR = ' › ';
+/** ava fails the run for tests that never ended, and mentions them only in a comment. */
+const UNFINISHED = /^# (?=\d+ tests? remaining in )/gm;
 
 function commonFolder(files: string[]): string {
   let folder = dirname(files[0] ?? '');
@@ -41,14 +43,16 @@ function readTap(tap: string, crashesByFile: Map<string, string[]>): Results {
     const byPrefix = prefixes.filter(({ prefix }) => title.startsWith(prefix));
     const longest = Math.max(...byPrefix.map(({ prefix }) => prefix.length));
     if (byPrefix.length > 0) return byPrefix.filter(({ prefix }) => prefix.length === longest).map(({ file }) => file);
-    const crashed = files.filter((file) => crashesByFile.get(file)?.some((text) => title.endsWith(`: ${text}`)));
+    const crashed = files.filter((file) => crashesByFile.get(file)?.some((text) => title.endsWith(text)));
     if (crashed.length > 0) return crashed;
     // ava gives paths from the folder that it was started in.
     const words = ` ${title} `.replace(/[,:] /g, ' ');
     return files.filter((file) => files.length === 1 || tailsOf(file).some((tail) => words.includes(` ${tail} `)));
   };
   const tallies = new Map(files.map((file) => [file, { passed: 0, failures: [] as string[] }]));
-  for (const [, failed, title = '', detail = ''] of tap.matchAll(/^(not )?ok \d+ - (.*)\n((?: .*\n)*)/gm)) {
+  for (const [, failed, title = '', detail = ''] of tap
+    .replace(UNFINISHED, 'not ok 0 - ')
+    .matchAll(/^(not )?ok \d+ - (.*)\n((?: .*\n)*)/gm)) {
     const isFailure = failed !== undefined && !title.endsWith('# TODO');
     const owners = ownersOf(title);
     for (const file of isFailure && owners.length === 0 ? files : owners) {
@@ -80,7 +84,7 @@ export const ava: Runner = {
     if (old) return old;
     const files = (call.files ?? []).map((file) => join(call.root, asGlob(file)));
     const args = ['--tap', '--no-fail-fast', ...files];
-    const { finished, threads } = await launch(call, 'ava', args, { NODE_V8_COVERAGE: call.scratch });
+    const { finished, threads } = await launch(call, 'ava', args);
     if (!/^1\.\.\d+$/m.test(finished.stdout)) return noResults('ava', finished);
     if (!threads) return 'The trace was lost, and only it says which files ava ran.';
     const ran = [...threads.values()].flatMap((notes) => {

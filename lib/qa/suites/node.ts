@@ -67,7 +67,7 @@ export const node: Runner = {
     const major = Number.parseInt(call.node.slice(1), 10);
     if (major < OLDEST) return `Node ${call.node} is too old: a suite needs ${OLDEST} or later on PATH.`;
     const options = reporterOptions(call);
-    const env = { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options, NODE_V8_COVERAGE: call.scratch };
+    const env = { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options };
     const files = major < TAKES_GLOBS ? absolute(call) : absolute(call).map(asGlob);
     const { finished, threads } = await launch(call, 'node', files, env);
     const lines = (readBytes(call.scratch, 'results')?.toString() ?? '').trim().split('\n');

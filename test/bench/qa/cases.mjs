@@ -22,8 +22,8 @@ function fromNpm(spec, dependencies, { remove = [], files = {} } = {}) {
 const findMyWay = fromNpm(
   'find-my-way@9.10.2',
   ['proxyquire@2.1.3', 'rfdc@1.4.1', 'fast-deep-equal@3.1.3', 'fast-querystring@1.1.2', 'safe-regex2@5.0.0'],
-  // It listens on a port.
-  { remove: ['test/server.test.js'] },
+  // They listen on a port, and a fault then leaves them waiting for ever.
+  { remove: ['test/server.test.js', 'test/full-url.test.js'] },
 );
 
 const ZOD_CONFIG = `export default {
