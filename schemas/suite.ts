@@ -38,8 +38,8 @@ export interface SuiteRecord {
   definition: string;
   /** The repository's files at the last call, by which an added or deleted one is known. */
   listing: string[];
-  /** Files that look like tests, and that the runner did not take for any, with their fingerprints then. */
-  others: Record<string, string>;
+  /** Files that look like tests, and that the runner did not take for any. */
+  others: string[];
   isolated: boolean;
   /** The digest of the content on which it last ran whole. */
   whole_on: string | null;

@@ -62,6 +62,7 @@ export function suiteProject(context, runner, files, { keys = {}, before = {}, .
   const text = planWith({ ...before, unit: { suite: runner, covers: ['AC-1', 'AC-2'], ...keys } });
   const base = { '.gitignore': 'node_modules\n', 'package.json': '{}', ...DIALECTS[runner].files };
   const world = qaProject({}, { ...base, ...filesFor(runner, files) }, { text, ...options });
+  world.env.npm_config_update_notifier = 'false';
   if (existsSync(INSTALLED)) symlinkSync(INSTALLED, world.path('node_modules'));
   return Object.assign(world, {
     change(edits) {

@@ -1,6 +1,6 @@
 // The Node runners as projects set them up, and as they go wrong.
 import { describe, expect, test } from 'vitest';
-import { DIALECTS, RUNNERS, suiteProject } from '../qa/suites.js';
+import { DIALECTS, filesFor, RUNNERS, suiteProject } from '../qa/suites.js';
 
 test("the runner's own config says which files are tests", (context) => {
   const check = `test('holds', () => {});`;
@@ -63,4 +63,45 @@ describe('what is no pass', () => {
       expect(evidenceOf(suiteProject(context, 'node', ONE, { keys }))).toEqual([expect.stringMatching(cause)]);
     }
   });
+});
+
+test('tests that a build makes are found, and their sources are never run', (context) => {
+  const check = (body) => `require('node:test').test('holds', () => { ${body} });`;
+  const run = 'mkdir -p out; for file in src/*.ts; do cp $file out/$(basename $file ts)js; done';
+  const world = suiteProject(
+    context,
+    'node',
+    { '.gitignore': 'node_modules\nout\n', 'src/a.test.ts': check(''), 'src/b.test.ts': check('') },
+    {
+      before: { build: { run, surfaces: ['src'], inputs_complete: true } },
+      keys: { run: 'cd out && node --test', needs: ['build'] },
+    },
+  );
+  const rows = () => Object.entries(world.results()).map((row) => row.join(' '));
+  expect(rows()).toEqual(['build pass', 'unit:out/a pass', 'unit:out/b pass']);
+  world.commit({ 'src/a.test.ts': check('throw 1') });
+  expect(rows()).toEqual(['build pass', 'unit:out/a fail', 'unit:out/b pass']);
+  world.commit({ 'src/c.test.ts': check('throw 1') });
+  expect(rows().slice(3)).toEqual(['unit:out/c fail']);
+});
+
+test.for([
+  ['vitest', 'vitest run --coverage'],
+  ['jest', 'jest --ci --runInBand --testPathIgnorePatterns node_modules'],
+  ['ava', 'ava --verbose --no-worker-threads'],
+  ['node', 'node --test --test-reporter=spec'],
+])("%s in a package's folder, through the npm script %s", ([runner, script], context) => {
+  const source = `export function one() {\n  return 1;\n}\nexport function two() {\n  return 2;\n}\n`;
+  const check = (call) => `import { one, two } from '../src/sum';\ntest('holds', () => assert.equal(${call}));`;
+  const inPackage = (files) =>
+    Object.fromEntries(Object.entries(filesFor(runner, files)).map(([path, text]) => [`packages/sum/${path}`, text]));
+  const manifest = { type: DIALECTS[runner].esm ? 'module' : 'commonjs', scripts: { test: script } };
+  const files = inPackage({
+    ...{ 'package.json': JSON.stringify(manifest), 'src/sum': source },
+    ...{ 'test/a': check('one(), 1'), 'test/b': check('two(), 2'), 'test/c': check('two(), 2') },
+  });
+  const world = suiteProject(context, runner, files, { keys: { run: 'cd packages/sum && npm test' } });
+  expect(world.qa('run').scenarios.map(({ evidence }) => evidence)).toEqual(Array(3).fill('1 test passed.'));
+  world.commit(inPackage({ 'src/sum': source.replace('return 1', 'return 0') }));
+  expect(Object.values(world.results()).sort()).toEqual(['carried', 'fail', 'pass']);
 });

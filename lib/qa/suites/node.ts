@@ -11,6 +11,8 @@ import type { Call, Runner } from './runner.ts';
 const OLDEST = 20;
 /** From here on, `node --test` takes its arguments as globs. */
 const TAKES_GLOBS = 21;
+/** A lone reporter needs no destination, but beside ours it does. Node says so before it runs anything. */
+const TOO_FEW_DESTINATIONS = "must match the number of specified '--test-reporter-destination'";
 const SCRIPT = '{js,cjs,mjs,ts,cts,mts}';
 const NAMED_AS_TEST = `**/{*[._-]test,test-*,test}.${SCRIPT}`;
 
@@ -52,11 +54,14 @@ function resultsOf(call: Call, events: NodeResult[]): Results {
 }
 
 /** `run` may name files or folders, after which Node reads no flag. So the reporter goes in by the environment. */
-function reporterOptions({ command, scratch }: Call): string {
-  const reporter = `--test-reporter=${pathToFileURL(pluginPath('node-reporter'))}`;
-  const lacksDestination = /--test-reporter[= ]/.test(command) && !command.includes('--test-reporter-destination');
-  const destinations = [join(scratch, 'results'), ...(lacksDestination ? ['stdout'] : [])];
-  return [reporter, ...destinations.map((to) => `--test-reporter-destination=${JSON.stringify(to)}`)].join(' ');
+function launchWith(call: Call, files: string[], otherDestinations: string[]): ReturnType<typeof launch> {
+  const options = [
+    `--test-reporter=${pathToFileURL(pluginPath('node-reporter'))}`,
+    ...[join(call.scratch, 'results'), ...otherDestinations].map(
+      (to) => `--test-reporter-destination=${JSON.stringify(to)}`,
+    ),
+  ].join(' ');
+  return launch(call, 'node', files, { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options });
 }
 
 export const node: Runner = {
@@ -66,10 +71,10 @@ export const node: Runner = {
   async run(call) {
     const major = Number.parseInt(call.node.slice(1), 10);
     if (major < OLDEST) return `Node ${call.node} is too old: a suite needs ${OLDEST} or later on PATH.`;
-    const options = reporterOptions(call);
-    const env = { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options };
     const files = major < TAKES_GLOBS ? absolute(call) : absolute(call).map(asGlob);
-    const { finished, threads } = await launch(call, 'node', files, env);
+    const first = await launchWith(call, files, []);
+    const hasOwnReporter = first.finished.stderr.includes(TOO_FEW_DESTINATIONS);
+    const { finished, threads } = hasOwnReporter ? await launchWith(call, files, ['stdout']) : first;
     const lines = (readBytes(call.scratch, 'results')?.toString() ?? '').trim().split('\n');
     if (lines.pop() !== '"finished"') return noResults('node', finished);
     return reportOf(

@@ -87,7 +87,7 @@ export interface Runner {
   /** Globs for what the runner usually takes for a test. They spot a new test; a whole run has the last word. */
   tests: string[];
   /**
-   * Calls `exec` once. Gives the cause, as a sentence, where there is no report: the runner is missing or too old,
+   * Runs the tests in one `exec`. Gives the cause, as a sentence, where there is no report: the runner is missing or too old,
    * or it crashed. The caller adds the output, and deals with a timeout and with an exit code that no file explains.
    */
   run(call: Call): Promise<Report | string>;

@@ -6,7 +6,7 @@ import { describeChange } from '../inputs/names.ts';
 import { addedOrDeleted, changedShared, type Standing, sourcesOf, verdictsOf } from './reach.ts';
 import type { Edit, Place, Reaches } from './runner.ts';
 import { RUNNERS } from './runners.ts';
-import { type Disk, likelyTests, type SuiteScenario } from './tests.ts';
+import { type Disk, type SuiteScenario, surelyTests } from './tests.ts';
 
 /** A run selects more than once, and an edit is worth parsing only the first time. */
 const compared = new WeakMap<Source, { fingerprint: string; reaches: Reaches }>();
@@ -59,12 +59,12 @@ export async function standingOf(
   isIgnored: Matcher,
 ): Promise<Standing> {
   const sources = sourcesOf(record);
-  const isTest: Matcher = (path) => record.files.has(path) || likelyTests(scenario, [path]).length > 0;
+  const isTest = surelyTests(scenario, record);
   const whole =
     changedShared(record, disk.fingerprint) ?? addedOrDeleted(record, disk.listing, { sources, isTest, isIgnored });
   return {
     whole,
     verdicts: whole ? new Map() : verdictsOf(record.files, await judgeEdits(disk, scenario, record, sources)),
-    claims: [...sources.map(({ path }) => path), ...record.shared.keys(), ...Object.keys(record.others)],
+    claims: [...sources.map(({ path }) => path), ...record.shared.keys(), ...record.others],
   };
 }

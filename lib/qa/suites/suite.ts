@@ -73,7 +73,7 @@ function recordOf(found: Survey, { scenario, decisions }: Order, report: Report,
   return {
     ...{ scenario: scenario.id, definition: decisions[0]?.case.definition ?? '', listing, files },
     shared: new Map([...shared, ...(before?.shared ?? [])]),
-    others: Object.fromEntries(inputsNow(found, others)),
+    others,
     isolated: report.isolated && (before?.isolated ?? true),
     whole_on: isWhole ? found.content : null,
     memo: report.memo,
