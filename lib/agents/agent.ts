@@ -42,8 +42,8 @@ export interface Launch {
 
 export interface Question {
   prompt: string;
-  /** The JSON Schema of the answer, for a CLI that can hold the model to one. */
-  answerSchema: string;
+  /** The JSON Schema of the answer, for a CLI that can hold the model to one. A strict one has no optional key. */
+  answerSchema(form: { strict: boolean }): string;
 }
 
 export interface ReviewerLaunch extends Launch {

@@ -99,7 +99,8 @@ export const claude: Agent = {
   }),
   reviewer: ({ model, effort }, { answerSchema }) => ({
     argv: [
-      ...[...HEADLESS, '--json-schema', answerSchema, '--no-session-persistence', ...READ_ONLY, ...UNSTEERED],
+      ...[...HEADLESS, '--json-schema', answerSchema({ strict: false }), '--no-session-persistence'],
+      ...[...READ_ONLY, ...UNSTEERED],
       ...[...option('--model', model), ...option('--effort', effort)],
     ],
     env: { ...NO_ATTACHMENTS, CLAUDE_CODE_MAX_RETRIES: '2' },

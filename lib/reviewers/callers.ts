@@ -32,7 +32,7 @@ async function follow({ argv, env, ...elsewhere }: ReviewerLaunch, call: Call, l
 
 /** Has an agent CLI review, held read-only. */
 async function reviewByAgent(agent: Agent, task: Task, call: Call): Promise<Reply> {
-  const launch = agent.reviewer?.(task, { prompt: call.prompt, answerSchema: answerSchema() });
+  const launch = agent.reviewer?.(task, { prompt: call.prompt, answerSchema });
   if (!launch) throw new Error(`${agent.title} cannot review.`);
   const listener = new Listener(agent, task);
   const finished = await follow(launch, call, listener);

@@ -2,16 +2,16 @@ import * as z from 'zod';
 import { review } from '../../schemas/review.ts';
 
 /**
- * The review's JSON Schema as both CLIs take it. OpenAI's strict mode wants every key required, no other allowed,
+ * The review's JSON Schema as the CLIs take it. OpenAI's strict mode wants every key required, no other allowed,
  * and no `default`. Claude refuses a `$schema` that names a recent draft.
  */
-export function answerSchema(): string {
+export function answerSchema({ strict }: { strict: boolean }): string {
   const { $schema: _, ...schema } = z.toJSONSchema(review, {
     io: 'output',
     override: ({ jsonSchema }) => {
       delete jsonSchema.default;
       delete jsonSchema.minLength;
-      if (jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
+      if (strict && jsonSchema.properties) jsonSchema.required = Object.keys(jsonSchema.properties);
     },
   });
   return JSON.stringify(schema);

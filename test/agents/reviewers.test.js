@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answerSchema } from '../../lib/reviewers/wire.ts';
-import { project } from '../support/loop.js';
+import { answer, finding, project } from '../support/loop.js';
 
 function withPrograms(programs) {
   const world = project();
@@ -40,7 +40,7 @@ test.each([
 
 test("the answer's schema keeps the rules of OpenAI's strict mode, which Codex does not check", () => {
   const objects = [];
-  JSON.parse(answerSchema(), (key, value) => {
+  JSON.parse(answerSchema({ strict: true }), (key, value) => {
     expect(['$schema', 'default', 'oneOf', 'allOf']).not.toContain(key);
     if (value?.type === 'object') objects.push(value);
     return value;
@@ -48,6 +48,12 @@ test("the answer's schema keeps the rules of OpenAI's strict mode, which Codex d
   expect(objects.at(-1).required).toContain('could_not_review');
   for (const { properties, required, additionalProperties } of objects)
     expect([required, additionalProperties]).toEqual([Object.keys(properties), false]);
+});
+
+test('an answer with no amendment or declared_blocked keeps the schema that Claude checks', () => {
+  const { prior, findings } = JSON.parse(answerSchema({ strict: false })).properties;
+  const old = answer({ prior: { 'F-1': 'fixed' }, findings: [finding('Totals ignore tax')] });
+  expect([prior.items.required, findings.items.required]).toEqual([old.prior[0], old.findings[0]].map(Object.keys));
 });
 
 test('a reviewer that sleeps on a rate limit is ended, long before its timeout', () => {

@@ -46,7 +46,7 @@ function unsteered({ root, gitDirs: [commonDir = root] }: Task): string[] {
 }
 
 function reviewer(task: Task, { answerSchema }: Question): Launch {
-  const schema = ['--output-schema', writeScratch(task, 'schema.json', answerSchema)];
+  const schema = ['--output-schema', writeScratch(task, 'schema.json', answerSchema({ strict: true }))];
   return exec(
     task,
     ['--ephemeral', '--skip-git-repo-check', '--disable', 'hooks', ...READ_ONLY, ...schema],
