@@ -38,14 +38,14 @@ function environmentOf(root: string, session: Session): NodeJS.ProcessEnv {
 }
 
 function setbackOf(
-  { title, login }: Implementer,
+  { title, login, refused }: Implementer,
   { kind, message, retryAfter }: Failure,
   code: number | null,
 ): Setback {
   const happened: Record<Failure['kind'], string> = {
     'rate-limit': `is rate limited${retryAfter ? ` for ${asDuration(retryAfter)}` : ''}.`,
     login: `is not logged in. ${login}`,
-    refused: 'was turned down by its service. Check the model (--agent-model) and the account.',
+    refused,
     error: code === null ? 'was killed.' : `exited with code ${code}.`,
   };
   return { kind, cause: `${title} ${happened[kind]}\n${message}`.trim(), retryAfter };

@@ -2,7 +2,7 @@ import type { ReviewerSettings } from '../../schemas/reviewer.ts';
 import { type ImplementerChoice, implementerChoice } from '../../schemas/run.ts';
 import type { Exit, Launch, Report, Task } from '../agents/agent.ts';
 import { Listener } from '../agents/call.ts';
-import { rateLimitOfCommand } from '../agents/failure.ts';
+import { type Failure, rateLimitOfCommand } from '../agents/failure.ts';
 import { AGENT_NAMES, AGENTS, type AgentName, isAgentName } from '../agents/table.ts';
 import { parseJson } from '../authored/data.ts';
 import { Refusal } from '../loop/problem.ts';
@@ -11,6 +11,9 @@ import { findOnPath } from '../process/installation.ts';
 import { tail } from '../process/run.ts';
 import { readText, write } from '../store/files.ts';
 import { implementerFile } from './files.ts';
+
+/** The shell's exit codes for a program that may not be run, or is not there. */
+const NOT_STARTED = [126, 127];
 
 /** Follows one call. */
 export interface Follower {
@@ -28,6 +31,8 @@ export interface Implementer {
   /** What it may do, as the rest of a sentence. */
   permissions: string;
   login: string;
+  /** What a failure means that no second try would mend, as the rest of a sentence. */
+  refused: string;
   reports: 'dollars' | 'tokens' | 'nothing';
   launch(task: Task): Launch;
   follow(task: Task): Follower;
@@ -40,7 +45,8 @@ function followCommand(): Follower {
     isStuck: false,
     hear: (line) => Object.assign(report, { activity: line.trim() || report.activity }),
     finish(exit) {
-      const failure = rateLimitOfCommand(exit) ?? { kind: 'error' as const, message: exit.stderr };
+      const kind = NOT_STARTED.includes(exit.code ?? 0) ? 'refused' : 'error';
+      const failure: Failure = rateLimitOfCommand(exit) ?? { kind, message: exit.stderr };
       const message = tail(failure.message) || tail(report.activity);
       return { ...report, failure: exit.code === 0 ? null : { ...failure, message } };
     },
@@ -53,6 +59,7 @@ function commandImplementer(command: string, model: string | undefined): Impleme
     title: 'The agent command',
     permissions: `runs with all your permissions: ${command}`,
     login: '',
+    refused: 'could not be started. Install it, or name another with --agent-command.',
     reports: 'nothing',
     launch: () => ({ argv: ['/bin/sh', '-c', command], env: { RLCR_MODEL: model ?? '' } }),
     follow: followCommand,
@@ -74,6 +81,7 @@ function cliImplementer(name: AgentName, model: string | undefined): Implementer
     title: agent.title,
     permissions: agent.permissions,
     login: agent.login,
+    refused: 'was turned down by its service. Check the model (--agent-model) and the account.',
     reports: agent.reportsDollars ? 'dollars' : 'tokens',
     launch: (task) => agent.implementer(task),
     follow: (task) => new Listener(agent, task),

@@ -23,6 +23,7 @@ test('an agent that does nothing, fails or floods is not called for ever, and it
   repo.agent(String.raw`printf '\033]0;title\007\033[2Jgarbage\377\r\033[31mred\n'`);
   const idle = repo.drive('docs/plan.md');
   expect(idle).toMatchObject({ code: 3, out: expect.stringContaining('halted: stalled') });
+  expect(idle.out).toContain('go on with: rlcr-check run');
   expect(idle.out).toContain('| garbage\ufffd red');
   expect(idle.out).not.toMatch(/[^\P{Cc}\n]/u);
   expect(repo.agentCalls()).toHaveLength(3);
@@ -35,12 +36,15 @@ test('an agent that does nothing, fails or floods is not called for ever, and it
   });
   expect(repo.agentCalls()).toHaveLength(6);
 
+  repo.agent('no-such-agent');
+  expect(ending(repo.drive('--json')).message).toMatch(/could not be started.*\n.*no-such-agent/);
+
   repo.agent('while :; do seq 100000; done');
   const flood = repo.drive('--json');
   expect(ending(flood)).toMatchObject({ code: 3, message: expect.stringContaining('flooded'), rounds: 0 });
   expect(flood.stdout.length).toBeLessThan(50_000);
   expect(statSync(repo.path(repo.file('round-0-transcript.log'))).size).toBeLessThanOrEqual(2 * 1024 * 1024);
-  expect([repo.agentCalls().length, repo.calls()]).toEqual([8, 0]);
+  expect([repo.agentCalls().length, repo.calls()]).toEqual([9, 0]);
 });
 
 test('a silent agent is ended with its descendants, and work that it had finished is still reviewed', () => {

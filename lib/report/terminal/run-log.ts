@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../../schemas/review.ts';
 import type { Session } from '../../../schemas/session.ts';
+import { recoveryOf } from '../../loop/endings/recovery.ts';
 import type { RunEvent } from '../../loop/run/events.ts';
 import { oneLine, printable } from '../../loop/text/printable.ts';
 import { quotePath } from '../../loop/text/shell-words.ts';
@@ -65,16 +66,23 @@ function describeRound({ rounds, findings }: Session): string {
   ].join('\n');
 }
 
+/** `resume` and `amend` leave a session with nobody at work on it. */
+function thenRun(session: Session, cli: string): string[] {
+  const { status, exit } = session;
+  if (status !== 'halted' || !exit || recoveryOf(session, exit, cli).commands.includes(`${cli} run`)) return [];
+  const lead = exit.reason === 'impasse' ? 'No round can change this. ' : '';
+  return [`${lead}After the way on, go on with: ${cli} run`];
+}
+
 function describeEnd({ session, root, earlier }: Ending, cwd: string): string {
   const isAccepted = session.exit?.reason === 'complete';
-  const waitsForOperator = session.status === 'halted' && session.exit?.reason === 'impasse';
   const [headline, ...rest] = describeEnding(root, session).split('\n');
   return [
     ...(earlier && isAccepted ? ['Nothing to do: this was accepted earlier.'] : []),
     headline,
     ...(root === cwd ? [] : ['What follows is from its work tree:', `  cd ${quotePath(relative(cwd, root))}`]),
     ...rest,
-    ...(waitsForOperator ? [`No round can change this. After the way on, go on with: ${cliCommand(root)} run`] : []),
+    ...thenRun(session, cliCommand(root)),
   ].join('\n');
 }
 
