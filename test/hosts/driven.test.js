@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { answer, finding, PLAN, project } from '../support/loop.js';
+import { CLI, PROJECT } from '../support/world.js';
 import { AGENTS, expectNoProcess, installAgent, launch, processesOf } from './agents.js';
+
+const TIME_UP = `${PROJECT}test/hosts/time-up.cjs`;
 
 /** Fills in the round's forms, with what an agent under `run` finds in its environment. */
 const FILL_FORMS = `node -e '
@@ -21,7 +24,7 @@ async function driven(name) {
 async function run(place, name, ...flags) {
   const reviewer = ['--reviewer-command', `sh ${place.top}/reviewer.sh`];
   const args = ['run', place.plan, '--agent', name, '--no-finalize', '--json', ...reviewer, ...flags];
-  const { code, out } = await launch(place, 'rlcr-check', args);
+  const { code, out } = await launch(place, 'node', ['--require', TIME_UP, CLI, ...args]);
   const events = out.match(/^\{.*/gm).map((line) => JSON.parse(line));
   return { code, out, end: events.find(({ event }) => event === 'end'), events };
 }
@@ -100,8 +103,10 @@ describe.each(Object.keys(AGENTS))('run --agent %s', (name) => {
   test('leaves no process behind at a time limit', async () => {
     const { world, model } = await driven(name);
     model.play([shell('setsid sleep 602 & sleep 601'), { hang: true }]);
-    const running = run(world, name, '--max-time', '30s');
-    await expect.poll(() => processesOf(world), { timeout: 30_000 }).toContain('sleep 602 ');
+    world.env.TIME_UP = world.path('../time-up');
+    const running = run(world, name, '--max-time', '1h');
+    await expect.poll(() => processesOf(world), { timeout: 200_000, interval: 250 }).toContain('sleep 602 ');
+    world.write({ [world.env.TIME_UP]: '' });
     const { code, end } = await running;
     expect({ code, ...end }).toMatchObject({ code: 3, reason: 'budget-exhausted', trigger: 'time' });
     expect(processesOf(world)).toEqual([]);

@@ -86,7 +86,8 @@ describe.each(Object.keys(REVIEWERS))('%s', (name) => {
       '.codex/hooks.json': JSON.stringify({ hooks }),
       '.claude/settings.json': JSON.stringify({ hooks, env: { ANTHROPIC_MODEL: 'STEERED' } }),
     };
-    const { world, model } = await reviewedBy(name, { files });
+    // The config that init writes would quote AGENTS.md as a guideline.
+    const { world, model } = await reviewedBy(name, { files, init: false });
     world.sh('ln -s ../../elsewhere .agents/skills/three');
     world.write({
       [`${world.top}/secret.txt`]: 'STEERED by an attachment\n',
