@@ -59,9 +59,15 @@ export class Day {
     return { all, own: [...all].filter((word) => !merged.has(word)) };
   }
 
+  /** Its own words, and those that the target has only through a squash. */
+  wordsSinceFork() {
+    const atFork = this.wordsAt(this.here.git('merge-base', 'HEAD', 'origin/main'));
+    return [...this.wordsAt('HEAD')].filter((word) => !atFork.has(word));
+  }
+
   /** Whatever the branch now has of its own is the open session's work. */
   noteWork() {
-    if (this.sessions.has(this.here)) for (const word of this.ownWords().own) this.model.touched.add(word);
+    if (this.sessions.has(this.here)) for (const word of this.wordsSinceFork()) this.model.touched.add(word);
   }
 
   newBranch(from) {
@@ -152,7 +158,12 @@ export class Day {
       .split('\n');
     const updates = `refs/heads/${name} ${tip} refs/heads/${name} ${standing}\n`;
     const { problems } = await checkPush(this.repo, { remote: 'origin', updates });
-    const [verdict, why] = this.model.verdict(this.branch, this.wordsAt('HEAD'), this.wordsAt('origin/main'));
+    const [verdict, why] = this.model.verdict(
+      this.branch,
+      this.wordsAt('HEAD'),
+      this.wordsAt('origin/main'),
+      this.wordsSinceFork(),
+    );
     const did = problems.length === 0 ? 'allow' : 'refuse';
     this.log.push(`push ${name}: ${did} ${problems[0]?.message ?? ''}`);
     this.tally(`${verdict === 'either' ? `either (${did})` : verdict}: ${why}`);
