@@ -240,6 +240,11 @@ Done
   ],
   stories: [
     [
+      'named with words that end like those of notes',
+      '## Stories\n### US-1: Ride history\nAcceptance criteria:\n- Bikes unlock\n### Billing dialog\nAcceptance criteria:\n- Rides are billed',
+      ['US-1 Ride history', '  US-1.1 Bikes unlock', 'AC-1 Billing dialog', '  AC-1.1 Rides are billed'],
+    ],
+    [
       'each with criteria whose ids start again',
       '## Stories\n### US-001: Locks\n**Acceptance Criteria:**\n- AC1: Bikes unlock\n### US-002: Money\n**Acceptance Criteria:**\n- AC1: Rides are billed',
       ['US-001 Locks', '  US-001.1 AC1: Bikes unlock', 'US-002 Money', '  US-002.1 AC1: Rides are billed'],

@@ -62,10 +62,14 @@ const EXCLUDED = justOneOf(
 );
 /** What comments on the plan or on the work, often added later. */
 const COMMENTARY = endingIn(
-  'notes?|results?|record|log|review|history|risks?|mitigations?|questions|decisions|agreements|deliberation|references',
+  '\\b(?:notes?|results?|record|(?:change)?log|review|history|risks?|mitigations?)',
+  'questions|decisions|agreements|deliberation|\\breferences',
   'glossary|coverage|traceability(?: matrix)?|mapping|dependencies|prerequisites|status|constitution check',
   '(?:review|quality) (?:\\S+ )?checklist|(?:criteria|requirements|ac) (?:validation|verification|met)|风险|备注',
 );
+
+/** `US-3: Order history` is one of a series, named for what it builds. */
+const SERIAL = /^(?:[A-Z]{1,8}-|(?:User )?Story )\d[\d.]*\s*[:：—–-]/;
 
 const UNITS = {
   requirement: 'requirement|需求|要件|요구 ?사항|requisito|exigence|anforderung|требование',
@@ -165,7 +169,7 @@ export function statesCriteria(words: string): boolean {
 
 export function isAside(entry: Entry): boolean {
   if (isExcluded(entry)) return true;
-  const isOwnSection = isAcceptance(entry) || isRequirements(entry) || isWork(entry);
+  const isOwnSection = isAcceptance(entry) || isRequirements(entry) || isWork(entry) || SERIAL.test(entry.text);
   return (saysCommentary(entry) && !isOwnSection) || (isTitled(entry) && isReviewChecklist(entry));
 }
 
