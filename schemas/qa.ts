@@ -3,7 +3,6 @@ import * as z from 'zod';
 const commit = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 export const qaResult = z.enum(['pass', 'fail', 'blocked']);
-export type QaResult = z.infer<typeof qaResult>;
 
 export const qaOutcome = z.enum(['SHIP', 'NEEDS_WORK', 'BLOCKED', 'NA']);
 export type QaOutcome = z.infer<typeof qaOutcome>;

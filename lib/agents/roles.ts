@@ -1,6 +1,6 @@
-/** Variables that tell the hooks what an agent was started for. Hooks inherit them, and the shim tests them too. */
+/** Variables that tell the hooks what an agent was started for. Hooks inherit them. */
 
-/** Set for a reviewer and all that it starts. Every hook does nothing. */
+/** Set for a reviewer and all that it starts. Every hook does nothing, and the shim leaves at once. */
 export const INSIDE_REVIEWER = 'RLCR_REVIEWER';
 
 /** Set for an implementer that `run` drives, which ends the rounds itself. Only the guard acts. */

@@ -19,7 +19,7 @@ type Respond = (event: AgentEvent) => Promise<object | null> | object | null;
 async function replyTo(call: HookCall, respond: Respond): Promise<object | null> {
   const payload = parsePayload(process.stdin.isTTY ? '' : await text(process.stdin));
   if (process.env[INSIDE_REVIEWER]) return null;
-  const located = locateSession(payload.cwd ?? '.', payload.agent) ?? locateSession('.', payload.agent);
+  const located = locateSession(payload.cwd ?? '.', payload.chat) ?? locateSession('.', payload.chat);
   if (located === null || located === 'elsewhere') return null;
   // With no --host, answer in the shape that Codex needs and Claude also reads, unless the event is Gemini's.
   const [host] = hostsNamed([call.host ?? (payload.event === 'BeforeTool' ? 'gemini' : 'codex')]);

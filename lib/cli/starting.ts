@@ -4,7 +4,7 @@ import { type Mode, mode, type Scope, type Session, scope } from '../../schemas/
 import { liveOtherSession } from '../audit/other-tools.ts';
 import { ensureGates } from '../gates/install.ts';
 import type { Repo } from '../git/repo.ts';
-import { callingAgent } from '../hosts/agent.ts';
+import { callingChat } from '../hosts/chat.ts';
 import { criteriaInShort } from '../loop/plan/describe.ts';
 import { lockOn } from '../loop/plan/locks.ts';
 import { oneLine } from '../loop/text/printable.ts';
@@ -101,7 +101,7 @@ export async function openSession(
     plan: typeof plan === 'string' ? await givenPlan(repo.root, cwd, plan) : plan,
     locks: (flags.lock ?? []).map((path) => insideRepository(repo.root, cwd, path)),
     reviewer: reviewerChoice(flags),
-    owner: callingAgent(),
+    owner: callingChat(),
   });
   return { session, announcement: await announce(repo, session, flags, other ? other.notes : []) };
 }

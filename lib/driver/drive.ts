@@ -6,7 +6,7 @@ import { end } from '../loop/rounds/transitions.ts';
 import type { Halt } from '../loop/run/limits.ts';
 import { backoff, haltFor } from '../loop/run/setbacks.ts';
 import { advance, type Step } from '../session/advance.ts';
-import { announceHalt } from '../session/ending.ts';
+import { announceEnding } from '../session/ending.ts';
 import { inspect } from '../session/inspect.ts';
 import { noSession } from '../session/operator.ts';
 import { Overtaken, Turn } from '../session/turn.ts';
@@ -126,7 +126,7 @@ async function halt({ repo, emit }: Job, why: Halt): Promise<void> {
   const turn = await Turn.begin(repo);
   if (turn?.session.status !== 'active') return;
   await turn.save(end(turn.session, why));
-  const warning = await announceHalt(repo, turn.session);
+  const warning = await announceEnding(repo, turn.session);
   if (warning) emit({ event: 'note', message: warning });
 }
 

@@ -1,10 +1,10 @@
 import { type Fields, fields, list, parseFields, text } from '../agents/json.ts';
-import { agentId } from './agent.ts';
+import { chatId } from './chat.ts';
 import { type Edit, editOf } from './edits.ts';
 
 /** What a host says on a hook's stdin, in one shape for all of them. */
 export interface Payload {
-  agent: string | null;
+  chat: string | null;
   cwd: string | null;
   event: string | null;
   /** When the host fired the event, in milliseconds, if it says. */
@@ -56,7 +56,7 @@ function toolCallOf(toolInput: unknown): ToolCall {
 export function parsePayload(json: string): Payload {
   const payload = parseFields(json);
   return {
-    agent: agentId(payload.session_id),
+    chat: chatId(payload.session_id),
     cwd: firstText(payload.cwd),
     event: firstText(payload.hook_event_name),
     firedAt: Date.parse(text(payload.timestamp)) || null,

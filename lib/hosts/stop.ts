@@ -26,7 +26,7 @@ async function advanceOrShare(repo: Repo, stop: Stop & { askedAt: number }): Pro
     while (isHeld(stopMutex(repo))) await sleep(POLL_MS);
     const session = readOpenSession(repo.root);
     if (!session) return { kind: 'no-session' };
-    if (session.owner && session.owner !== stop.agent) return { kind: 'foreign', session };
+    if (session.owner && session.owner !== stop.chat) return { kind: 'foreign', session };
     if (Date.parse(session.last_stop_at ?? '') > stop.askedAt)
       return hasWorkToDo(session) ? { kind: 'shared', session } : step;
   }
@@ -36,12 +36,12 @@ async function advanceOrShare(repo: Repo, stop: Stop & { askedAt: number }): Pro
 export async function stopFor(
   repo: Repo,
   pointer: Pointer | null,
-  { agent, background, firedAt }: Payload,
+  { chat, background, firedAt }: Payload,
 ): Promise<HookStep> {
-  const mayBeForeign = pointer === null || (pointer.owner !== null && pointer.owner !== agent);
+  const mayBeForeign = pointer === null || (pointer.owner !== null && pointer.owner !== chat);
   const session = mayBeForeign ? readOpenSession(repo.root) : null;
-  if (session?.owner && session.owner !== agent) return { kind: 'foreign', session };
+  if (session?.owner && session.owner !== chat) return { kind: 'foreign', session };
   // Copilot runs Claude Code's hooks after its own, so one stop can come twice, with a whole review in between.
   const askedAt = Math.min(firedAt ?? Number.POSITIVE_INFINITY, performance.timeOrigin);
-  return advanceOrShare(repo, { agent: agent ?? undefined, background, askedAt });
+  return advanceOrShare(repo, { chat: chat ?? undefined, background, askedAt });
 }

@@ -7,16 +7,16 @@ import { bounce, end, wait } from '../loop/rounds/transitions.ts';
 import { tryAcquire } from '../store/mutex.ts';
 import { stopMutex } from '../store/session-mutexes.ts';
 import { pointedSessionId, readSession } from '../store/state.ts';
-import { announceHalt } from './ending.ts';
+import { announceEnding } from './ending.ts';
 import { inspect } from './inspect.ts';
+import { withLesson } from './lessons.ts';
 import type { ReviewOptions } from './review/calls.ts';
 import { type Decision, decideByReview } from './review/decide.ts';
-import { withLesson } from './round-files.ts';
 import { Overtaken, Turn } from './turn.ts';
 
 export interface Stop extends ReviewOptions {
-  /** The agent session that is stopping. A person or a script gives none, and is never turned away. */
-  agent?: string;
+  /** The agent's chat that is stopping. A person or a script gives none, and is never turned away. */
+  chat?: string;
   /** Background work that the host says is still running. */
   background?: string | null;
   /** When this stop was asked for, in milliseconds. One that another stop has answered since is a duplicate. */
@@ -27,7 +27,7 @@ export type Step =
   | { kind: 'no-session' }
   /** Another stop is running, or has just answered the same event. */
   | { kind: 'busy' }
-  /** Nothing was done: the session is another agent's, was already halted, or was changed by the operator meanwhile. */
+  /** Nothing was done: the session is another chat's, was already halted, or was changed by the operator meanwhile. */
   | { kind: 'foreign' | 'inactive'; session: Session }
   | { kind: 'waiting' | 'opened'; session: Session }
   | { kind: 'bounced'; session: Session; problems: Problem[] }
@@ -72,7 +72,7 @@ function isDuplicate({ last_stop_at }: Session, askedAt: number | undefined): bo
 }
 
 async function takeTurn(turn: Turn, stop: Stop): Promise<Step> {
-  if (stop.agent && turn.session.owner && stop.agent !== turn.session.owner)
+  if (stop.chat && turn.session.owner && stop.chat !== turn.session.owner)
     return { kind: 'foreign', session: turn.session };
   if (isDuplicate(turn.session, stop.askedAt)) return { kind: 'busy' };
   if (turn.session.status !== 'active') return { kind: 'inactive', session: turn.session };
@@ -80,11 +80,11 @@ async function takeTurn(turn: Turn, stop: Stop): Promise<Step> {
   const { files, problems, ...decided } = await decide(turn, stop);
   const session = {
     ...decided.session,
-    owner: decided.session.owner ?? (stop.agent || null),
+    owner: decided.session.owner ?? (stop.chat || null),
     last_stop_at: new Date().toISOString(),
   };
   await turn.save(session, files);
-  if (session.exit) return { kind: 'ended', session, warning: await announceHalt(turn.repo, session) };
+  if (session.exit) return { kind: 'ended', session, warning: await announceEnding(turn.repo, session) };
   if (problems) return { kind: 'bounced', session, problems };
   return { kind: session.waiting ? 'waiting' : 'opened', session };
 }

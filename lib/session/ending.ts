@@ -48,7 +48,7 @@ export function endingFiles(repo: Repo, session: Session, exit: Exit, render: Re
 }
 
 /** Runs the config's `on_halt` or `on_complete`, and gives a warning if it failed. */
-export async function announceHalt({ root }: Repo, { id, exit, config }: Session): Promise<string | null> {
+export async function announceEnding({ root }: Repo, { id, exit, config }: Session): Promise<string | null> {
   const key = exit?.reason === 'complete' ? 'on_complete' : 'on_halt';
   const command = config[key];
   if (!command || !exit) return null;

@@ -12,8 +12,6 @@ import { checkLocks } from '../store/locks.ts';
 import { readChecked, readContract, readSummary } from '../store/paperwork.ts';
 import { realign } from './realign.ts';
 
-export type { Inspection };
-
 const NO_PAPERWORK: Paperwork = {
   account: { contract: '', summary: '' },
   summary: null,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { callingAgent } from '../../lib/hosts/agent.ts';
+import { callingChat } from '../../lib/hosts/chat.ts';
 import { parsePayload } from '../../lib/hosts/payload.ts';
 import { capped } from '../../lib/hosts/replies.ts';
 
@@ -9,13 +9,13 @@ test.each([
   ['an id of "null"', { CLAUDE_CODE_SESSION_ID: 'null' }, null],
   ['Gemini inside Claude', { GEMINI_CLI: '1', CLAUDE_CODE_SESSION_ID: 'outer' }, null],
   ['Claude inside Codex', { CODEX_SESSION_ID: 'outer', CLAUDE_CODE_SESSION_ID: 'chat-1' }, null],
-])('whose shell it is, with %s', (_, env, chat) => expect(callingAgent(env)).toBe(chat));
+])('whose shell it is, with %s', (_, env, chat) => expect(callingChat(env)).toBe(chat));
 
 test.each(['', '{"session_id":', 'null', '[1]', '{"cwd":7,"background_tasks":{},"tool_input":7}'])(
   'the payload %j is from nobody, and asks for nothing',
   (input) =>
     expect(parsePayload(input)).toMatchObject({
-      agent: null,
+      chat: null,
       cwd: null,
       background: null,
       tool: { file: null, command: null },

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { liveOtherSession } from '../../audit/other-tools.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
+import type { Inspection } from '../../loop/stop/decide.ts';
 import { cliCommand } from '../../process/installation.ts';
 import { statusOf } from '../../report/json/status.ts';
 import { formatProblems } from '../../report/terminal/problems.ts';
 import { describeEnding } from '../../report/terminal/step.ts';
-import { type Inspection, inspect } from '../../session/inspect.ts';
+import { inspect } from '../../session/inspect.ts';
 import { checkLocks } from '../../store/locks.ts';
 import type { LiveSession } from '../../store/other-tool.ts';
 import { readOpenSession } from '../../store/state.ts';

@@ -1,5 +1,5 @@
 import { openRepo } from '../../git/repo.ts';
-import { callingAgent } from '../../hosts/agent.ts';
+import { callingChat } from '../../hosts/chat.ts';
 import { resume } from '../../session/operator.ts';
 import {
   example,
@@ -26,6 +26,6 @@ export const command = withReviewerFlags(
   .addHelpText('after', example("rlcr-check resume --note 'Keep the old endpoint' --rounds 5"))
   .action(async (flags: Flags) => {
     const repo = await openRepo(process.cwd());
-    const session = await resume(repo, { ...flags, reviewer: reviewerChoice(flags), owner: callingAgent() });
+    const session = await resume(repo, { ...flags, reviewer: reviewerChoice(flags), owner: callingChat() });
     await carryOn(repo, session, flags);
   });

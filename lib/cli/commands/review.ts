@@ -1,5 +1,5 @@
 import { openRepo } from '../../git/repo.ts';
-import { callingAgent } from '../../hosts/agent.ts';
+import { callingChat } from '../../hosts/chat.ts';
 import { startBranchReview } from '../../session/branch-review.ts';
 import { example, type ReviewerFlags, reporting, reviewerChoice, someText, withReviewerFlags } from '../options.ts';
 import type { Printing } from '../output.ts';
@@ -22,7 +22,7 @@ export const command = withReviewerFlags(
     .addHelpText('after', example('rlcr-check review', "rlcr-check review --goal 'Refuse parcels over 30 kg'")),
 ).action(async (flags: Flags) => {
   const repo = await openRepo(process.cwd());
-  const session = await startBranchReview(repo, { ...flags, reviewer: reviewerChoice(flags), owner: callingAgent() });
+  const session = await startBranchReview(repo, { ...flags, reviewer: reviewerChoice(flags), owner: callingChat() });
   printAnnouncement({ session, announcement: await announce(repo, session, flags) }, flags);
   await endRound(repo, flags);
 });

@@ -9,7 +9,7 @@ import { readOpenSession } from '../../store/state.ts';
 import { answerHost } from '../agent-hook.ts';
 import type { HookCall } from '../hook-call.ts';
 
-function briefing(root: string, agent: string | null): string | null {
+function briefing(root: string, chat: string | null): string | null {
   const session = readOpenSession(root);
   if (!session) return null;
   const { id, owner, status, round, phase } = session;
@@ -19,7 +19,7 @@ function briefing(root: string, agent: string | null): string | null {
       ? `"${cli} run" is working on session ${id} in this folder, with an agent of its own. Leave the files alone. "${cli} status" shows how it is going.`
       : `An interrupted run left rlcr-check session ${id} open in this folder, and its plan is locked. The user goes on with "${cli} run", or hands it to this chat with "${cli} resume".`;
   }
-  if (owner && owner !== agent && owner !== RUN_OWNER)
+  if (owner && owner !== chat && owner !== RUN_OWNER)
     return `Another chat has rlcr-check session ${id} open in this folder. It is not your work, but its plan is locked. To hand it to this chat, the user runs: ${cli} resume`;
   if (status !== 'active') {
     const text = `An rlcr-check session here waits for the user. Do not go on with it, and leave these commands to them.\n\n${describeEnding(root, session)}`;
@@ -32,7 +32,7 @@ function briefing(root: string, agent: string | null): string | null {
 
 export function run(call: HookCall): Promise<void> {
   return answerHost(call, ({ root, host, payload }) => {
-    const text = process.env[UNDER_RUN] ? null : briefing(root, payload.agent);
+    const text = process.env[UNDER_RUN] ? null : briefing(root, payload.chat);
     return text === null ? null : (host.brief ?? tellNewChat)(text);
   });
 }

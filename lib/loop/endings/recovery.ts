@@ -5,7 +5,7 @@ import { reachableCriteria } from '../findings/parking.ts';
 import { idsOf, unique } from '../lists.ts';
 import { areRelated, shortOfMet, withoutPass } from '../plan/criteria.ts';
 import { isFolderLock, lockOn } from '../plan/locks.ts';
-import { FINAL } from '../rounds/transitions.ts';
+import { CLOSING } from '../rounds/transitions.ts';
 import { quote, quotePath } from '../text/shell-words.ts';
 import { listed } from '../text/wording.ts';
 
@@ -38,7 +38,7 @@ export function motivating({ findings, exit }: Session): Finding[] {
 
 /** A halt that was then cancelled keeps its reason, but cannot be resumed. */
 export function isCancelledHalt({ status, exit }: Session): boolean {
-  return status === 'closed' && exit !== null && !FINAL.includes(exit.reason);
+  return status === 'closed' && exit !== null && !CLOSING.includes(exit.reason);
 }
 
 function needsRestart({ locus, status }: Finding): boolean {

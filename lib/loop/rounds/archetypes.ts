@@ -9,7 +9,7 @@ export interface Archetype {
   finalize: 'open' | 'expected-no-op' | 'skipped';
 }
 
-/** What each `--mode` checks. Other code asks this table and never compares mode names. */
+/** What each `--mode` checks. */
 export const ARCHETYPES: Record<Mode, Archetype> = {
   implementation: { lock: 'spec', contract: 'full', lessons: 'always', finalize: 'open' },
   're-acceptance': { lock: 'attestation', contract: 'reduced', lessons: 'once-surfaced', finalize: 'expected-no-op' },

@@ -33,7 +33,7 @@ export function stallOf(session: Session): Stall | null {
   return stallWithin(0, session) ?? oscillation(session);
 }
 
-/** The stall that one more round like the last would end in. */
+/** The stall that one more round like the last would end in. templates/round-change-approach.md words each. */
 export function loomingStall(session: Session): Stall | null {
   return stallWithin(1, session);
 }

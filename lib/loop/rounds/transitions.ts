@@ -7,13 +7,13 @@ export const NO_BOUNCES: Session['bounces'] = { in_a_row: 0, unchanged: 0, finge
 const BOUNCE_LIMITS = { unchanged: 3, inARow: 6 } as const;
 
 /** Endings that close a session. Any other halts it. */
-export const FINAL: ExitReason[] = ['complete', 'rejected', 'cancelled'];
+export const CLOSING: ExitReason[] = ['complete', 'rejected', 'cancelled'];
 
 /** Halts the session for the operator, or closes it where nothing could resume it. */
 export function end(session: Session, exit: Pick<Exit, 'reason' | 'trigger'> & Partial<Exit>): Session {
   return {
     ...session,
-    status: FINAL.includes(exit.reason) ? 'closed' : 'halted',
+    status: CLOSING.includes(exit.reason) ? 'closed' : 'halted',
     waiting: null,
     exit: { findings: [], detail: '', unreviewed: [], ...exit },
   };

@@ -2,7 +2,7 @@ import type { Change } from '../../../schemas/receipt.ts';
 import { changesBetween, readBlob } from '../../git/content.ts';
 import { existing } from '../../git/history.ts';
 import type { Repo } from '../../git/repo.ts';
-import type { Changed } from '../scenarios/triggers.ts';
+import type { Changed } from '../scenarios/full-run.ts';
 import { isVersioned, withoutVersion } from './manifest.ts';
 
 async function isVersionOnly(repo: Repo, { path, before, after }: Change): Promise<boolean> {

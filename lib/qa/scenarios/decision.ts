@@ -3,7 +3,7 @@ import type { Capture } from '../../../schemas/qa.ts';
 import type { RecordedUnit } from '../../../schemas/suite.ts';
 import type { Standing } from '../suites/reach.ts';
 import type { Case } from './cases.ts';
-import type { Changed } from './triggers.ts';
+import type { Changed } from './full-run.ts';
 
 /** A case, with what can be known of its inputs without running it. */
 export interface Surveyed extends Case {

@@ -6,8 +6,8 @@ import { matcher } from '../inputs/globs.ts';
 import { describeChange, manifestOf } from '../inputs/names.ts';
 import { chooseSmokes, type Spared, type Verdict } from '../suites/reach.ts';
 import type { Decision, Facts, Selection, Surveyed } from './decision.ts';
+import { changedEnvFile, fullRunCause } from './full-run.ts';
 import { withNeeds } from './order.ts';
-import { changedEnvFile, fullRunTrigger } from './triggers.ts';
 
 const SAME_HEAD = 'it last ran at this same head, and a result is never carried from there';
 
@@ -45,7 +45,7 @@ function flawOf({ result, dirty, head }: Capture): string | null {
 }
 
 /** Gives, for a capture, the change since it last held that calls for a full run. */
-function triggers(facts: Facts): (capture: Capture) => string | null {
+function fullRunCauses(facts: Facts): (capture: Capture) => string | null {
   const { cases, captures, changesSince, planFiles } = facts;
   const surfaces = cases.filter((one) => one.surfaces.length > 0).map((one) => matcher(one.surfaces));
   const claimed = new Set(planFiles);
@@ -54,8 +54,8 @@ function triggers(facts: Facts): (capture: Capture) => string | null {
   for (const { claims } of facts.standings.values()) for (const name of claims) claimed.add(name);
   const isClaimed = (path: string): boolean =>
     claimed.has(path) || claimed.has(manifestOf(path)) || surfaces.some((matches) => matches(path));
-  const triggerIn = fullRunTrigger(facts.settings, isClaimed);
-  const since = new Map([...changesSince].map(([commit, changes]) => [commit, triggerIn(changes)]));
+  const causeIn = fullRunCause(facts.settings, isClaimed);
+  const since = new Map([...changesSince].map(([commit, changes]) => [commit, causeIn(changes)]));
   return ({ contract, held_at, env_files }) => {
     if (contract !== facts.contract) return "the plan's acceptance contract changed";
     if (since.has(held_at)) return changedEnvFile(env_files, facts.envFiles) ?? since.get(held_at) ?? null;
@@ -119,7 +119,7 @@ function withSuiteSmokes(decisions: Decision[], spared: Map<Surveyed, Spared[]>)
 /** Decides for each case whether it runs or carries. Whatever is in doubt runs. */
 export function select(facts: Facts): Selection {
   const { cases, captures, head } = facts;
-  const [triggerFor, smokes] = [triggers(facts), chooseSmoke(facts)];
+  const [causeFor, smokes] = [fullRunCauses(facts), chooseSmoke(facts)];
   const judged = cases.map((one) => {
     const capture = captures.get(one.id);
     if (!capture) return { one, capture, change: null, current: false };
@@ -149,7 +149,7 @@ export function select(facts: Facts): Selection {
       change ??
       flawOf(capture) ??
       full ??
-      triggerFor(capture) ??
+      causeFor(capture) ??
       changedSetting(one, capture, facts) ??
       (one.always ? 'it is marked always' : null) ??
       one.gap ??
@@ -169,6 +169,6 @@ export function select(facts: Facts): Selection {
   const carries = decisions.some(
     ({ action, case: one, current }) => action === 'carry' && (!isDriven(one) || !current),
   );
-  const trigger = judged.map(({ capture }) => capture && triggerFor(capture)).find(Boolean);
-  return { fullRunReason: full ?? (carries ? null : (trigger ?? null)), decisions };
+  const cause = judged.map(({ capture }) => capture && causeFor(capture)).find(Boolean);
+  return { fullRunReason: full ?? (carries ? null : (cause ?? null)), decisions };
 }

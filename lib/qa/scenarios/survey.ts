@@ -25,8 +25,8 @@ import { type Disk, type SuiteScenario, suitesOf, testsOf } from '../suites/test
 import { type Case, casesOf, declaredEnv, definitionOf } from './cases.ts';
 import { contractDigest } from './contract.ts';
 import type { Selection, Surveyed } from './decision.ts';
+import { isIgnoredBy } from './full-run.ts';
 import { select } from './select.ts';
-import { isIgnoredBy } from './triggers.ts';
 
 /** What stays the same from the start of a command to its end. */
 export interface Survey extends Request {

@@ -1,42 +1,32 @@
-import type { ScenarioRow, Session } from '../../../schemas/session.ts';
+import type { Session } from '../../../schemas/session.ts';
 import { contentDigest } from '../../git/content.ts';
 import type { Repo } from '../../git/repo.ts';
 import { readWorkTree } from '../../git/work-tree.ts';
-import { idsOf, unique } from '../../loop/lists.ts';
-import type { Problem } from '../../loop/problem.ts';
-import { hasImplementer } from '../../loop/rounds/archetypes.ts';
+import { unique } from '../../loop/lists.ts';
 import { endReviewed, wouldAccept } from '../../loop/rounds/round.ts';
-import { describeRegressions, describeRewrite, regressions } from '../../loop/rounds/scenarios.ts';
-import { bounce, end } from '../../loop/rounds/transitions.ts';
+import type { Inspection } from '../../loop/stop/decide.ts';
+import {
+  haltIfCutShort,
+  sendBack,
+  type TreeChange,
+  type Unreviewed,
+  withoutReview,
+} from '../../loop/stop/unreviewed.ts';
 import { listed } from '../../loop/text/wording.ts';
 import type { Recheck } from '../../qa/recheck.ts';
 import { checkLocks } from '../../store/locks.ts';
-import type { Inspection } from '../inspect.ts';
+import { withLesson } from '../lessons.ts';
 import type { Files } from '../render.ts';
-import { reviewResultFile, withLesson } from '../round-files.ts';
 import type { Turn } from '../turn.ts';
 import { Calls, type ReviewOptions } from './calls.ts';
-import { type NoAnswer, obtainReview } from './obtain.ts';
-
-/** Calls are counted before they are made, so this many with no answer means that something keeps killing them. */
-const UNANSWERED_CALLS = 3;
+import { obtainReview } from './obtain.ts';
+import { reviewResultFile } from './result-file.ts';
 
 export type Ready = Extract<Inspection, { action: 'review' }>;
 
-/** What a stop comes to, not yet written. With `problems`, the session has already counted the bounce. */
-export interface Decision {
-  session: Session;
+/** What a stop comes to, not yet written. */
+export interface Decision extends Unreviewed {
   files?: Files;
-  problems?: Problem[];
-  /** The content changed under the review. The stop may look at the tree once more; else `session` stands. */
-  lookAgain?: true;
-}
-
-interface Change {
-  /** In words that can end a sentence. */
-  what: string;
-  /** Tracked files with uncommitted changes, where that is all that changed. */
-  rewritten: string[];
 }
 
 /** A finalize edit is reviewed as a round of its own. */
@@ -61,8 +51,8 @@ async function withQa<Rows>(
   );
 }
 
-/** How the tree differs from the one that was handed in. New untracked files are litter, and nobody's work. */
-async function lookAtTree(repo: Repo, ready: Ready, { tally }: Calls): Promise<Change | null> {
+/** New untracked files are litter, and nobody's work. */
+async function lookAtTree(repo: Repo, ready: Ready, { tally }: Calls): Promise<TreeChange | null> {
   const [tree, breaches] = await Promise.all([
     readWorkTree(repo),
     checkLocks(repo, ready.session, { place: 'work tree' }),
@@ -79,39 +69,12 @@ async function lookAtTree(repo: Repo, ready: Ready, { tally }: Calls): Promise<C
   return { what: `tracked files changed: ${listed(tree.modified)}`, rewritten: tree.modified };
 }
 
-function withoutReview(session: Session, { kind, cause }: NoAnswer): Decision {
-  const unavailable = end(session, { reason: 'reviewer-unavailable', trigger: kind, detail: cause });
-  if (kind !== 'content-changed') return { session: unavailable };
-  if (hasImplementer(session.mode)) return { session: unavailable, lookAgain: true };
-  return { session: end(session, { reason: 'rejected', trigger: kind, detail: cause }) };
-}
-
-/** What the scenarios have found out, that makes a review pointless for now. */
-function sendBack(session: Session, rows: ScenarioRow[], change: Change | null, head: string): Decision | null {
-  if (change && change.rewritten.length > 0 && hasImplementer(session.mode)) {
-    const problems = [describeRewrite(change.rewritten)];
-    return { session: bounce(session, problems, `${head} rewritten`), problems };
-  }
-  if (change)
-    return withoutReview(session, { kind: 'content-changed', cause: `While the scenarios ran, ${change.what}.` });
-
-  const broken = regressions(session, rows);
-  if (broken.length === 0) return null;
-  const problems = describeRegressions(broken);
-  const regressed = [...(session.bounces.regressed ?? []), ...idsOf(broken)];
-  const bounced = bounce({ ...session, bounces: { ...session.bounces, regressed } }, problems, `${head} regressed`);
-  // This bounce only saves a review, so it is never the one that halts the loop.
-  return bounced.exit ? null : { session: bounced, problems };
-}
-
 /** Runs the scenarios, has the round reviewed, and applies the review. */
 export async function decideByReview(turn: Turn, ready: Ready, options: ReviewOptions): Promise<Decision> {
   const { repo } = turn;
   const { head } = ready.submission;
-  if (turn.session.calls_unanswered >= UNANSWERED_CALLS && !options.supervisor) {
-    const detail = `${UNANSWERED_CALLS} calls were cut short. If the agent's hook times out first, run init --host again or lower --timeout.`;
-    return { session: end(ready.session, { reason: 'reviewer-unavailable', trigger: 'interrupted', detail }) };
-  }
+  const cutShort = options.supervisor ? null : haltIfCutShort(ready.session);
+  if (cutShort) return cutShort;
   const calls = new Calls(turn, options);
   const current = (): Session => ({ ...ready.session, ...calls.tally });
 

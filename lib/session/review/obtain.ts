@@ -3,6 +3,7 @@ import type { ReviewedBy, ReviewerSettings } from '../../../schemas/reviewer.ts'
 import type { ScenarioRow, Session } from '../../../schemas/session.ts';
 import type { Repo } from '../../git/repo.ts';
 import { seenAfresh, withConfirmation } from '../../loop/findings/confirmation.ts';
+import type { NoReview } from '../../loop/stop/unreviewed.ts';
 import { reviewByChecks } from '../../reviewers/checks.ts';
 import type { Calls, RateLimit } from './calls.ts';
 import { type Evidence, reviewPrompt } from './prompt.ts';
@@ -32,9 +33,7 @@ export interface Answer {
   fellBack?: string;
 }
 
-export interface NoAnswer {
-  kind: 'outage' | 'rate-limit' | 'invalid-answer' | 'could-not-review' | 'content-changed';
-  cause: string;
+export interface NoAnswer extends NoReview {
   rateLimit?: Pick<RateLimit, 'retryAfter'>;
 }
 

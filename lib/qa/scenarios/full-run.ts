@@ -10,7 +10,7 @@ export const DEFAULT_IGNORE = [
   '**/{LICENSE,LICENCE,NOTICE,AUTHORS,CHANGELOG,CODEOWNERS}{,.txt}',
   '**/{.gitignore,.editorconfig,.mailmap}',
   '.gitlab-ci.yml',
-  '.{github,changeset,husky,vscode,idea,rlcr,claude,codex,gemini,agents}/**',
+  '.{github,changeset,husky,vscode,idea,rlcr,claude,codex,gemini,opencode,agents}/**',
 ];
 
 /** Lockfiles and build config, which reach every scenario in ways that no trace shows. */
@@ -43,7 +43,7 @@ export function changedEnvFile(before: Record<string, string>, now: Record<strin
 }
 
 /** Says why some changes leave nothing to carry. Null if they do not. */
-export function fullRunTrigger(settings: Config['qa'], isClaimed: Matcher): (changes: Changed[]) => string | null {
+export function fullRunCause(settings: Config['qa'], isClaimed: Matcher): (changes: Changed[]) => string | null {
   const [isBroad, isIgnored] = [matcher(settings.full_run_on ?? DEFAULT_FULL_RUN_ON), isIgnoredBy(settings)];
   return (changes) => {
     const paths = changes.filter(({ versionOnly }) => !versionOnly).map(({ path }) => path);

@@ -4,28 +4,11 @@ import type { Repo } from '../git/repo.ts';
 import { pathsIn } from '../loop/findings/similarity.ts';
 import { problemsOf } from '../loop/problem.ts';
 import type { Submission } from '../loop/rounds/round.ts';
-import { withFrontmatter } from '../store/frontmatter.ts';
-import { LESSONS_FILE, roundFile } from '../store/layout.ts';
+import { LESSONS_FILE } from '../store/layout.ts';
 import { formatLessons, readLessons } from '../store/lessons.ts';
-import { type Files, rendererFor } from './render.ts';
-import type { Answer } from './review/obtain.ts';
+import type { Files } from './render.ts';
 
 const PATHS_PER_LESSON = 10;
-
-/** `session` is as the review left it. */
-export function reviewResultFile(repo: Repo, session: Session, { review, fellBack = '' }: Answer): Files {
-  const record = session.rounds.at(-1);
-  if (!record) return {};
-  const { round, head, outcome, usage, reviewers, opened } = record;
-  const raised = session.findings.filter(({ id }) => opened.includes(id));
-  const body = rendererFor(repo, session)('review-result.md', { record, review, raised, fell_back: fellBack });
-  return {
-    [roundFile({ id: session.id, round }, 'review-result')]: withFrontmatter(
-      { schema: 1, round, head, outcome, usage, reviewers, ...review },
-      body,
-    ),
-  };
-}
 
 /** The lessons file with this round's lesson in it, once, however often the round is tried. */
 async function lessonFile(repo: Repo, session: Session, { summary, head }: Submission): Promise<Files> {

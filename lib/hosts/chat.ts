@@ -1,7 +1,7 @@
 import { HOSTS } from './hosts.ts';
 
 /** An id that names one chat. What a script makes of a missing value names nobody. */
-export function agentId(value: unknown): string | null {
+export function chatId(value: unknown): string | null {
   return typeof value === 'string' && !['', 'null', 'undefined'].includes(value.trim()) ? value : null;
 }
 
@@ -9,7 +9,7 @@ export function agentId(value: unknown): string | null {
  * The chat whose shell this is, or null if that cannot be told, and then the first to stop claims the session.
  * Some hosts give their shell no id, and one agent started from another has the variables of both.
  */
-export function callingAgent(env: NodeJS.ProcessEnv = process.env): string | null {
-  const [shell, ...others] = HOSTS.map((host) => host.shell).filter(({ variable }) => agentId(env[variable]));
-  return shell?.holdsChatId && others.length === 0 ? agentId(env[shell.variable]) : null;
+export function callingChat(env: NodeJS.ProcessEnv = process.env): string | null {
+  const [shell, ...others] = HOSTS.map((host) => host.shell).filter(({ variable }) => chatId(env[variable]));
+  return shell?.holdsChatId && others.length === 0 ? chatId(env[shell.variable]) : null;
 }
