@@ -1,5 +1,5 @@
 import { ancestors, type Entry, topmost } from '../../markdown/outline.ts';
-import { itemsOf } from './claims.ts';
+import { itemsOf } from './candidates.ts';
 import { isAcceptance, isDefinitionOfDone, isInAside, isTitle, isUnit, namesStage } from './headings.ts';
 
 export interface AcceptanceSections {

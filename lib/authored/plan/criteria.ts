@@ -2,7 +2,7 @@ import type { Criterion } from '../../../schemas/plan.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import type { Block } from '../../markdown/blocks.ts';
 import { outlineOf } from '../../markdown/outline.ts';
-import type { Claim } from './claims.ts';
+import type { Candidate } from './candidates.ts';
 import { FORMATS } from './formats.ts';
 
 const TEXT_LIMIT = 500;
@@ -14,7 +14,7 @@ export interface Reading {
   warnings: string[];
 }
 
-function flattened({ text, line, parts }: Claim, id: string, parent: string | null): Criterion[] {
+function flattened({ text, line, parts }: Candidate, id: string, parent: string | null): Criterion[] {
   const below = parts.flatMap((part, at) => flattened(part, `${id}.${at + 1}`, id));
   return [{ id, text: oneLine(text, TEXT_LIMIT), line, parent }, ...below];
 }
@@ -27,28 +27,28 @@ function parentOf(id: string, ids: Set<string | undefined>): string | null {
 }
 
 /** The plan's own ids stand, and the rest are numbered `AC-n`, unless the plan uses those numbers itself. */
-function numbered(claims: Claim[]): Omit<Reading, 'format'> {
-  const ids = new Set(claims.map(({ id }) => id));
-  const own = claims.flatMap(({ id }) => (id?.startsWith('AC-') ? id : []));
-  const isSelfNumbered = own.length * 2 >= claims.length && own.some((id) => /^AC-0*1\b/.test(id));
-  const taken = new Set(claims.map(({ id }) => id?.split('.')[0]));
-  const defined = new Map<string, Claim>();
+function numbered(candidates: Candidate[]): Omit<Reading, 'format'> {
+  const ids = new Set(candidates.map(({ id }) => id));
+  const own = candidates.flatMap(({ id }) => (id?.startsWith('AC-') ? id : []));
+  const isSelfNumbered = own.length * 2 >= candidates.length && own.some((id) => /^AC-0*1\b/.test(id));
+  const taken = new Set(candidates.map(({ id }) => id?.split('.')[0]));
+  const defined = new Map<string, Candidate>();
   const warnings: string[] = [];
   let count = 0;
-  for (const claim of claims) {
-    const twin = defined.get(claim.id ?? '');
-    if (twin?.text === claim.text) continue;
-    if (claim.id && !twin) defined.set(claim.id, claim);
+  for (const candidate of candidates) {
+    const twin = defined.get(candidate.id ?? '');
+    if (twin?.text === candidate.text) continue;
+    if (candidate.id && !twin) defined.set(candidate.id, candidate);
     else if (isSelfNumbered) {
-      const cause = twin ? `repeats the id ${claim.id} of line ${twin.line}` : 'has no id as the others do';
-      warnings.push(`Line ${claim.line} ${cause}, so it is no criterion. Give it an id of its own to make it one.`);
+      const cause = twin ? `repeats the id ${candidate.id} of line ${twin.line}` : 'has no id as the others do';
+      warnings.push(`Line ${candidate.line} ${cause}, so it is no criterion. Give it an id of its own to make it one.`);
     } else {
       do count += 1;
       while (taken.has(`AC-${count}`));
-      defined.set(`AC-${count}`, claim);
+      defined.set(`AC-${count}`, candidate);
     }
   }
-  const criteria = [...defined].flatMap(([id, claim]) => flattened(claim, id, parentOf(id, ids)));
+  const criteria = [...defined].flatMap(([id, candidate]) => flattened(candidate, id, parentOf(id, ids)));
   return { criteria, warnings };
 }
 
@@ -57,8 +57,8 @@ export function readCriteria(blocks: Block[]): Reading | null {
   const document = outlineOf(blocks);
   const frontmatter = blocks.find(({ kind }) => kind === 'frontmatter');
   for (const [format, read] of FORMATS) {
-    const claims = read(document, frontmatter);
-    if (claims.length > 0) return { format, ...numbered(claims) };
+    const candidates = read(document, frontmatter);
+    if (candidates.length > 0) return { format, ...numbered(candidates) };
   }
   return null;
 }

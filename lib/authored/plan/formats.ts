@@ -1,4 +1,4 @@
-import type { Reader } from './claims.ts';
+import type { Reader } from './candidates.ts';
 import { readAcceptanceList, readStageLists } from './readers/acceptance-list.ts';
 import { readChecklist } from './readers/checklist.ts';
 import { readIds, readScatteredIds } from './readers/ids.ts';

@@ -1,5 +1,5 @@
 import type { Entry } from '../../markdown/outline.ts';
-import { type Claim, wordsOf } from './claims.ts';
+import { type Candidate, wordsOf } from './candidates.ts';
 import { unnumbered } from './headings.ts';
 
 /** An entry that opens with what looks like an id. */
@@ -46,17 +46,17 @@ export function taggedAmong(entries: Entry[]): Tagged[] {
   );
 }
 
-export function claimOfTagged({ entry, id, rest }: Tagged, parts: Claim[] = []): Claim {
+export function candidateOfTagged({ entry, id, rest }: Tagged, parts: Candidate[] = []): Candidate {
   return { id, text: wordsOf(entry, rest), line: entry.line, parts };
 }
 
-/** Gives each claim the id that its entry opens with, if any. Tags that keep coming back, as `P1` does, are no ids. */
-export function withOwnIds(entries: Entry[], claimOf: (entry: Entry) => Claim): Claim[] {
+/** Gives each candidate the id that its entry opens with, if any. Tags that keep coming back, as `P1` does, are no ids. */
+export function withOwnIds(entries: Entry[], candidateOf: (entry: Entry) => Candidate): Candidate[] {
   const tags = taggedAmong(entries);
   const areIds = new Set(tags.map(({ id }) => id)).size * 3 > tags.length * 2;
   const byEntry = new Map(areIds ? tags.map((tag) => [tag.entry, tag]) : []);
   return entries.map((entry) => {
-    const [tag, claim] = [byEntry.get(entry), claimOf(entry)];
-    return tag ? claimOfTagged(tag, claim.parts) : claim;
+    const [tag, candidate] = [byEntry.get(entry), candidateOf(entry)];
+    return tag ? candidateOfTagged(tag, candidate.parts) : candidate;
   });
 }

@@ -1,5 +1,5 @@
 import { ancestors, type Entry, topmost } from '../../../markdown/outline.ts';
-import { type Claim, isBox, isMost, withBoxes } from '../claims.ts';
+import { type Candidate, isBox, isMost, withBoxes } from '../candidates.ts';
 import { isAcceptance, isInAside } from '../headings.ts';
 import { withOwnIds } from '../own-ids.ts';
 import { breakdownOf, stagesOf } from './steps.ts';
@@ -33,7 +33,7 @@ function fromStagesOn(document: Entry, boxes: Entry[]): Entry[] {
 }
 
 /** A checkbox for each task. As in Kiro's and OpenSpec's task lists. */
-export function readChecklist(document: Entry): Claim[] {
+export function readChecklist(document: Entry): Candidate[] {
   const boxes = topmost(document, isBox).filter(isTask);
   // Where the work is laid out without boxes, they are some other checklist.
   const breakdown = breakdownOf(document);

@@ -1,6 +1,6 @@
 import { ancestors, descendants, type Entry, topmost } from '../../../markdown/outline.ts';
 import { acceptanceSections } from '../acceptance-sections.ts';
-import { type Claim, isMost, itemsOf, withBoxes } from '../claims.ts';
+import { type Candidate, isMost, itemsOf, withBoxes } from '../candidates.ts';
 import {
   isAcceptance,
   isDefinitionOfDone,
@@ -10,7 +10,7 @@ import {
   isTitle,
   isUnit,
 } from '../headings.ts';
-import { claimOfTagged, type Tagged, taggedAmong } from '../own-ids.ts';
+import { candidateOfTagged, type Tagged, taggedAmong } from '../own-ids.ts';
 import { readStories } from './stories.ts';
 import { readTaskIds } from './task-ids.ts';
 
@@ -100,7 +100,7 @@ function untagged(document: Entry, tags: Tagged[]): Entry[] {
 }
 
 /** A story with an id and criteria of its own is stated as much as the requirements are. One without only illustrates them. */
-function storiesBeside(document: Entry, tags: Tagged[]): Claim[] {
+function storiesBeside(document: Entry, tags: Tagged[]): Candidate[] {
   const lines = new Set(tags.flatMap(({ entry }) => [entry, ...ancestors(entry)]).map(({ line }) => line));
   return readStories(document).filter(({ id, line }) => id !== undefined && !lines.has(line));
 }
@@ -113,24 +113,24 @@ function areCitedByTasks(document: Entry, tags: Tagged[]): boolean {
 }
 
 /** Criteria that have ids of their own: `AC-1`, `R4a`, `FR-001`. As in Humanize, flow-next and spec-kit. */
-export function readIds(document: Entry): Claim[] {
+export function readIds(document: Entry): Candidate[] {
   const all = definitions(document);
   // Acceptance criteria with ids are the test of any other requirement that the plan lists.
   const tags = all.some(({ family }) => family === 'AC')
     ? all.filter(({ family }) => /^(?:AC|R)(?:-|$)/.test(family))
     : all;
   if (tags.length === 0 || areCitedByTasks(document, tags)) return [];
-  const claims = [
-    ...tags.map((tag) => claimOfTagged(tag)),
+  const candidates = [
+    ...tags.map((tag) => candidateOfTagged(tag)),
     ...untagged(document, tags).map(withBoxes),
     ...storiesBeside(document, tags),
   ];
-  return claims.sort((one, other) => one.line - other.line);
+  return candidates.sort((one, other) => one.line - other.line);
 }
 
 /** The last resort before the whole plan: `AC-n` and `Rn`, however they are numbered. */
-export function readScatteredIds(document: Entry): Claim[] {
+export function readScatteredIds(document: Entry): Candidate[] {
   return taggedAmong(descendants(document))
     .filter(({ entry, family, isSetApart }) => family === 'AC' || (family === 'R' && isSetApart && !isInAside(entry)))
-    .map((tag) => claimOfTagged(tag));
+    .map((tag) => candidateOfTagged(tag));
 }

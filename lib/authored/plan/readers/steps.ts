@@ -1,5 +1,5 @@
 import { type Entry, isTitled, topmost } from '../../../markdown/outline.ts';
-import { type Claim, isBodyRow, isMost, withAcceptance } from '../claims.ts';
+import { type Candidate, isBodyRow, isMost, withAcceptance } from '../candidates.ts';
 import { isAside, isBackground, isInAside, isNumbered, isTitle, isUnit, isWork, listsWork } from '../headings.ts';
 import { tagOf, withOwnIds } from '../own-ids.ts';
 
@@ -61,7 +61,7 @@ export function breakdownOf(document: Entry): Entry[] {
 }
 
 /** Numbered steps or stages with no checkboxes. As in an agent's plan mode. */
-export function readSteps(document: Entry): Claim[] {
+export function readSteps(document: Entry): Candidate[] {
   const found = [breakdownOf, countedHeadings, bareList].map((find) => find(document));
   return withOwnIds(found.find(({ length }) => length > 0) ?? [], withAcceptance);
 }

@@ -1,11 +1,11 @@
 import type { Entry } from '../../../markdown/outline.ts';
 import { acceptanceSections } from '../acceptance-sections.ts';
-import { type Claim, isMost, withAcceptance } from '../claims.ts';
+import { type Candidate, isMost, withAcceptance } from '../candidates.ts';
 import { isAcceptance, isNumbered, isUnit, namesStage } from '../headings.ts';
 import { withOwnIds } from '../own-ids.ts';
 
 /** Headings in a series, each with acceptance criteria of its own: user stories, features, tickets. */
-export function readStories(document: Entry): Claim[] {
+export function readStories(document: Entry): Candidate[] {
   const holders = new Set(acceptanceSections(document).local.flatMap(({ parent }) => parent ?? []));
   const areOtherUnits = [...holders].some((holder) => namesStage(holder) || isUnit(holder, 'task', 'step'));
   if (holders.size < 2 || areOtherUnits) return [];

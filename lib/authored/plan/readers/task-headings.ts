@@ -1,5 +1,5 @@
 import { type Entry, topmost } from '../../../markdown/outline.ts';
-import { type Claim, claimOf, withAcceptance } from '../claims.ts';
+import { type Candidate, candidateOf, withAcceptance } from '../candidates.ts';
 import { isInAside, isTitle, isUnit, type Unit } from '../headings.ts';
 
 function unitsUnder(outer: Entry, unit: Unit, kind: Entry['kind']): Entry[] {
@@ -7,13 +7,13 @@ function unitsUnder(outer: Entry, unit: Unit, kind: Entry['kind']): Entry[] {
   return topmost(outer, isOne).filter((entry) => !isInAside(entry));
 }
 
-function taskOf(heading: Entry): Claim {
+function taskOf(heading: Entry): Candidate {
   const subtasks = unitsUnder(heading, 'task', 'heading');
-  return subtasks.length > 0 ? claimOf(heading, subtasks.map(taskOf)) : withAcceptance(heading);
+  return subtasks.length > 0 ? candidateOf(heading, subtasks.map(taskOf)) : withAcceptance(heading);
 }
 
 /** A heading for each task, or failing that for each step. What stands under it is how. As in ralphex and superpowers. */
-export function readTaskHeadings(document: Entry): Claim[] {
+export function readTaskHeadings(document: Entry): Candidate[] {
   const series = [
     unitsUnder(document, 'task', 'heading'),
     unitsUnder(document, 'task', 'label').filter((_, __, { length }) => length > 1),

@@ -1,10 +1,10 @@
 import { isMap, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { Block } from '../../../markdown/blocks.ts';
 import type { Entry } from '../../../markdown/outline.ts';
-import type { Claim } from '../claims.ts';
+import type { Candidate } from '../candidates.ts';
 
 /** A `todos` list in the frontmatter, each with a `content`. As in Cursor's plan mode. */
-export function readTodos(_: Entry, frontmatter?: Block): Claim[] {
+export function readTodos(_: Entry, frontmatter?: Block): Candidate[] {
   if (!frontmatter) return [];
   const lineCounter = new LineCounter();
   const todos = parseDocument(frontmatter.text, { lineCounter, logLevel: 'silent' }).get('todos');

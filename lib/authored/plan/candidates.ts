@@ -3,16 +3,16 @@ import { descendants, type Entry, isTitled, topmost } from '../../markdown/outli
 import { isAcceptance, isExcluded, isNumbered, unitOf, unnumbered } from './headings.ts';
 
 /** A criterion as a reader finds it, before it has been numbered. */
-export interface Claim {
+export interface Candidate {
   /** The plan's own id for it. */
   id?: string;
   text: string;
   line: number;
-  parts: Claim[];
+  parts: Candidate[];
 }
 
 /** Finds the criteria of one shape of plan, and none in a plan of any other shape. */
-export type Reader = (document: Entry, frontmatter?: Block) => Claim[];
+export type Reader = (document: Entry, frontmatter?: Block) => Candidate[];
 
 const GIVEN_WHEN_THEN = /^(?:given|when|then)\b/i;
 
@@ -36,7 +36,7 @@ export function wordsOf(entry: Entry, title: string): string {
 }
 
 /** An entry as a criterion with no id, without the number or the `Task 3:` that it opens with. */
-export function claimOf(entry: Entry, parts: Claim[] = []): Claim {
+export function candidateOf(entry: Entry, parts: Candidate[] = []): Candidate {
   const counted = /^\d+(?:\.\d+)*(?:[.)](?=\s)|[、）]|\s+\|)\s*|^\d+(?:\.\d+)+\s+(?=[^\p{Ll}])|^#\d+\s+/u;
   const bare = isTitled(entry) ? unnumbered(entry.text) : entry.text.replace(counted, '');
   return { text: wordsOf(entry, unitOf(entry.text)?.rest ?? bare), line: entry.line, parts };
@@ -51,8 +51,8 @@ export function isBodyRow({ kind, line, series }: Entry): boolean {
 }
 
 /** An item with the checkboxes nested in it as its parts. Plain bullets under it are only detail. */
-export function withBoxes(entry: Entry): Claim {
-  return claimOf(entry, topmost(entry, isBox).map(withBoxes));
+export function withBoxes(entry: Entry): Candidate {
+  return candidateOf(entry, topmost(entry, isBox).map(withBoxes));
 }
 
 export function isMost<Item>(items: Item[], passes: (item: Item) => boolean): boolean {
@@ -85,6 +85,6 @@ export function itemsOf(section: Entry): Entry[] {
 }
 
 /** A heading with its own acceptance criteria as its parts. */
-export function withAcceptance(entry: Entry): Claim {
-  return claimOf(entry, topmost(entry, isAcceptance).flatMap(itemsOf).map(withBoxes));
+export function withAcceptance(entry: Entry): Candidate {
+  return candidateOf(entry, topmost(entry, isAcceptance).flatMap(itemsOf).map(withBoxes));
 }
