@@ -72,11 +72,13 @@ test(`a run that is killed ${KILLS} times at random ends as one that is left alo
 }, async () => {
   const rounds = Math.min(10, 2 + Math.floor(KILLS / 4));
   const [calm, harried] = [driven(), driven()];
-  for (const repo of [calm, harried]) repo.reviews(...reviewsOver(rounds));
+  const reviews = calm.reviews(...reviewsOver(rounds));
   const startedAt = performance.now();
   expect(calm.drive('docs/plan.md').code).toBe(0);
   const stageMs = (performance.now() - startedAt) / (rounds + 1);
 
+  // The reviewer takes its time, so that kills fall in reviews too.
+  harried.reviewer(`sleep ${(stageMs / 5000).toFixed(2)}\n${reviews}`);
   // Until the last kill, finalize never ends, so that every kill meets a session that is still open.
   harried.agent('case $RLCR_SUMMARY in *finalize*) sleep 600 ;; esac; work; fill');
   const delays = [];
@@ -85,7 +87,7 @@ test(`a run that is killed ${KILLS} times at random ends as one that is left alo
     const { child, done } = harried.spawnCli(harried.runArgs('docs/plan.md'));
     // The clock starts at the first output, so that the kills fall in the work and not in Node's start.
     await new Promise((output) => child.stdout.once('data', output));
-    delays.push(Math.round(Math.random() * stageMs));
+    delays.push(Math.round(Math.random() * stageMs * 1.2));
     await sleep(delays.at(-1));
     child.kill('SIGKILL');
     const { code, out } = await done;
