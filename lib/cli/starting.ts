@@ -50,8 +50,12 @@ export async function announce(
     .map((one) => `${one.id}: ${one.run ?? `the ${one.suite} suite`}`);
   const notes = [
     `Session ${id}: ${mode}, reviewed by ${reviewer.command ?? reviewer.name}.`,
+    reviewer.name === 'checks' && 'No model reads the code: the scenarios alone decide. --reviewer names a model.',
     describeRange(session, base !== undefined),
     source && `It goes on from session ${source}.`,
+    session.lineage?.delta_from && 'Only what has changed since the last acceptance is read.',
+    session.untracked_at_start.includes(plan.path) &&
+      `${plan.path} is not in git. Committing it after acceptance would take another review, so commit it before.`,
     ...sourceNotes,
     live && `A ${live.tool.title} session is still live, and its hooks act too. End it with: ${live.cancel}`,
     untracked.length > 0 && `These files are not in git, so no review or receipt covers them: ${listed(untracked, 5)}`,

@@ -69,6 +69,12 @@ async function judgeAll(repo: Repo, { updates }: Push): Promise<Judged[]> {
   return judged;
 }
 
+/** Whether the gate would refuse a local branch at this commit. Nothing is written. */
+export async function wouldRefuse(repo: Repo, branch: string, commit: string): Promise<boolean> {
+  const outgoing = { ref: `refs/heads/${branch}`, commit, localBranch: branch, remoteBranch: branch, remoteTip: null };
+  return decidePush((await gatherPushFacts(repo, await setScene(repo), outgoing)).facts).verdict === 'refused';
+}
+
 /** The pre-push gate. It judges the tip of each pushed ref, and stays shut when it cannot tell. */
 export async function checkPush(repo: Repo, push: Push): Promise<PushVerdict> {
   const judged = await judgeAll(repo, push).catch((error): Judged[] => [{ problems: problemsOf(error), notes: [] }]);

@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import type { Config } from '../../schemas/config.ts';
 import type { Receipt } from '../../schemas/receipt.ts';
 import { parseConfig } from '../authored/config.ts';
@@ -15,6 +16,7 @@ import { type Problem, Refusal } from '../loop/problem.ts';
 import { type CoverageFacts, departures, findCoverage } from '../loop/push/coverage.ts';
 import { listed, short } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
+import { readJournal } from '../store/journal.ts';
 import { newestReceipts, receiptFile, receiptsAdded } from '../store/receipts.ts';
 import { readCoverageFacts } from './coverage-facts.ts';
 import type { Verification } from './verification.ts';
@@ -85,14 +87,21 @@ export async function verify(repo: Repo, rev: string): Promise<Verification> {
   const hint = (await isShallow(repo))
     ? ' If it was only rebased, fetch the history that shows it: git fetch --unshallow.'
     : '';
+  const isAcceptedHere = readJournal(repo.commonDir).entries.some(
+    ({ id, receipt }) => receipt?.content === content && existsSync(join(repo.root, receiptFile(id))),
+  );
   const problem: Problem = {
     code: 'not-accepted',
     file: receiptFile(newest.session),
     message: its
       ? `${short(commit)} differs from the accepted ${short(its.head)}${where}.`
       : `${short(commit)} adds no receipt for its changes${where}.`,
-    fix: `Have this content accepted, and commit the new receipt.${hint}`,
-    commands: [`${cliCommand(repo.root)} review`, COMMIT_RECEIPT],
+    ...(isAcceptedHere
+      ? { fix: 'This clone has accepted it. Commit that receipt:', commands: [COMMIT_RECEIPT] }
+      : {
+          fix: `Have this content accepted, and commit the new receipt.${hint}`,
+          commands: [`${cliCommand(repo.root)} review`, COMMIT_RECEIPT],
+        }),
   };
   return { ...failed, receipt: receiptFile(newest.session), paths, problems: [problem, ...unreadable] };
 }

@@ -1,5 +1,6 @@
 import type { Session } from '../../schemas/session.ts';
 import { readGateState } from '../gates/install.ts';
+import { wouldRefuse } from '../gates/push.ts';
 import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
 import type { Breach } from '../loop/plan/locks.ts';
@@ -22,30 +23,33 @@ export interface Moment {
   /** Whether `run` is driving the session, or was until it was killed or interrupted. */
   run: 'driving' | 'gone' | null;
   breaches: Breach[];
-  /** Whether the remote has the session's accepted work. */
-  isPushed: boolean;
+  /** What has become of it: the remote has it, or its branch needs another review. */
+  acceptedWork: 'pushed' | 'changed' | null;
   /** Why git does not run the gates. */
   gatesOff: Problem | null;
 }
 
-async function isPushed(repo: Repo, { id, exit }: Session): Promise<boolean> {
-  if (exit?.reason !== 'complete') return false;
+async function acceptedWork(repo: Repo, { id, exit, branch, head }: Session): Promise<Moment['acceptedWork']> {
+  if (exit?.reason !== 'complete') return null;
   try {
+    const refs = await readRefs(repo);
+    const tip = refs.branches.find(({ remote, name }) => remote === null && name === branch)?.tip ?? head;
+    if (branch !== null && tip !== head && (await wouldRefuse(repo, branch, tip))) return 'changed';
     const entry = readEntry(repo.commonDir, id);
-    return entry?.pushed?.accepted === true && (await hasArrived(repo, entry, await readRefs(repo)));
+    return entry?.pushed?.accepted && (await hasArrived(repo, entry, refs)) ? 'pushed' : null;
   } catch (error) {
-    // A damaged journal is for the push gate to report.
+    // A damaged journal or config is for the push gate to report.
     problemsOf(error);
-    return false;
+    return null;
   }
 }
 
 export async function readMoment(repo: Repo, session: Session): Promise<Moment> {
   const { status, owner } = session;
-  const [breaches, gates, pushed] = await Promise.all([
+  const [breaches, gates, accepted] = await Promise.all([
     status === 'closed' ? [] : sessionBreaches(repo, session, { place: 'work tree' }),
     readGateState(repo),
-    isPushed(repo, session),
+    acceptedWork(repo, session),
   ]);
   const stoppedAt = heldSince(stopMutex(repo));
   return {
@@ -54,7 +58,7 @@ export async function readMoment(repo: Repo, session: Session): Promise<Moment> 
     reviewingSince: stoppedAt === null ? null : new Date(stoppedAt).toISOString(),
     run: isHeld(runMutex(repo.root)) ? 'driving' : owner === RUN_OWNER ? 'gone' : null,
     breaches,
-    isPushed: pushed,
+    acceptedWork: accepted,
     gatesOff: gates.problem,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { project } from '../support/loop.js';
-import { colleague } from './support.js';
+import { colleague, MET, review } from './support.js';
 
 function withReceipt() {
   const world = project({ files: { 'src/untouched.js': 'a\n', 'far/away/file.js': 'a\n' } });
@@ -76,4 +76,17 @@ test("a branch with no receipt of its own is told its own files, not those of th
   world.sh('git push -q origin HEAD:main && git switch -q -c next');
   world.work('next.js');
   expect(world.json('verify')).toMatchObject({ covered: false, paths: ['next.js'] });
+});
+
+test('on a stack it names the one file that changed, and a receipt that is only uncommitted asks for no review', () => {
+  const world = withReceipt();
+  world.git('switch', '-q', '-c', 'second');
+  world.commit({ 'one.js': '1', 'two.js': '2' });
+  world.reviewer(MET);
+  review(world);
+  const { commands } = world.json('verify').problems[0];
+  expect([commands.length, world.paste(commands).code, world.cli('verify').code]).toEqual([1, 0, 0]);
+  world.work('two.js');
+  expect(world.json('verify').paths).toEqual(['two.js']);
+  expect(world.cli('status').stdout).toMatch(/second has changed since.*\n {2}rlcr-check review/);
 });

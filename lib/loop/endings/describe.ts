@@ -30,7 +30,7 @@ export function describeExit(session: Session, { reason, trigger, findings }: Ex
     'invalid-answer': 'The reviewer twice gave an answer that cannot be used, so no round was spent.',
     'could-not-review': 'The reviewer says that it could not review the work, so no round was spent.',
     interrupted: 'Reviews keep being killed before they answer, so no round was spent.',
-    'content-changed': 'The content changed while it was being reviewed, so the review is void.',
+    'content-changed': 'The content changed before the review could finish, so the review is void.',
     review: 'The work was reviewed as it stands, and not accepted.',
     operator: `The operator ${reason} the session in round ${session.round}.`,
     'state-corrupt': 'The session was cancelled, because its state could not be read.',

@@ -37,6 +37,7 @@ export function departures({ own, fromOtherBases, receipts }: CoverageFacts, rec
   const others = receipts.filter(({ branch }) => branch !== receipt.branch);
   const readings = [own, ...fromOtherBases].flatMap((change) => [
     setAsideAccepted(change, [receipt, ...others]).rest.map(({ path }) => path),
+    differingPaths(receipt.files, setAsideAccepted(change, others).rest),
     differingPaths(receipt.files, change),
   ]);
   return readings.filter(({ length }) => length > 0).sort((one, other) => one.length - other.length)[0] ?? [];

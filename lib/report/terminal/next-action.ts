@@ -24,6 +24,8 @@ function whileActive(session: Session, { now, cli, reviewingSince, run, breaches
 export function nextActions(session: Session, moment: Moment): WayOn[] {
   if (!session.exit) return whileActive(session, moment);
   if (session.exit.reason !== 'complete') return waysOn(session, moment.cli);
-  const push = moment.isPushed ? 'The accepted work is pushed' : 'Push the accepted work';
+  if (moment.acceptedWork === 'changed')
+    return [{ advice: `${session.branch} has changed since. Before it is pushed`, commands: [`${moment.cli} review`] }];
+  const push = moment.acceptedWork === 'pushed' ? 'The accepted work is pushed' : 'Push the accepted work';
   return [{ advice: `${push}. For the pull request`, commands: [`${moment.cli} report`] }];
 }

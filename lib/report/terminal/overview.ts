@@ -17,6 +17,7 @@ import { dollars, duration, secondsBetween, tokens } from '../figures.ts';
 import type { Moment } from '../moment.ts';
 import { type Line, lineWidth, type Part, wrapped } from './screen.ts';
 
+const CAUSE_ROWS = 2;
 const LABEL_WIDTH = 10;
 const RANGES_SHOWN = 3;
 const SUITES_SHOWN = 2;
@@ -65,9 +66,14 @@ function proposal(session: Session): Line[] {
   return finding?.amendment ? [labelled('Proposed', `for ${finding.id}: ${oneLine(finding.amendment)}`)] : [];
 }
 
-function holdUps(session: Session, { now }: Moment): Line[] {
+function cause(detail: string, columns: number): Line[] {
+  const rows = wrapped(oneLine(detail), columns - LABEL_WIDTH).slice(0, CAUSE_ROWS);
+  return rows.map((text, at) => labelled(at === 0 ? 'Cause' : '', text));
+}
+
+function holdUps(session: Session, { now }: Moment, columns: number): Line[] {
   const { exit, waiting, config, bounces } = session;
-  if (exit) return exit.detail ? [labelled('Cause', oneLine(exit.detail))] : [];
+  if (exit) return exit.detail ? cause(exit.detail, columns) : [];
   if (!waiting)
     return bounces.in_a_row > 0 ? [labelled('Sent back', `${counted(bounces.in_a_row, 'stop')} in a row`)] : [];
   const limit = `limit ${duration(Math.round(config.max_wait * 60))}`;
@@ -161,7 +167,7 @@ export function overviewOf(session: Session, moment: Moment, columns: number): L
     ...headline(session, moment, columns),
     [],
     ...gates(moment, columns),
-    ...holdUps(session, moment),
+    ...holdUps(session, moment, columns),
     ...proposal(session),
     ...settings(session, moment),
     ...strip(session, columns),
