@@ -112,6 +112,7 @@ test('a commit is a change, and an empty commit or a new summary is not', () => 
 });
 
 describe('the review', () => {
+  const pass = JSON.stringify(answer());
   test.each([
     ['the prompt echoed back', 'cat ../prompt'],
     ['a criterion left out', { ...answer(), criteria: answer().criteria.slice(1) }],
@@ -184,7 +185,7 @@ describe('the review', () => {
     const world = project();
     world.start();
     world.fill();
-    world.reviewer(`cd "$(mktemp -d)" && git init -q --bare && echo '${JSON.stringify(answer())}'`);
+    world.reviewer(`cd "$(mktemp -d)" && git init -q --bare && echo '${pass}'`);
     const before = world.read('.git/config');
     world.run('rlcr-check', ['next'], { env: { GIT_DIR: world.path('.git') } });
     expect([world.read('.git/config'), world.status().phase]).toEqual([before, 'finalize']);
