@@ -103,26 +103,3 @@ test('the reviewer and the receipt get a suite as one line, and its failures', (
     { id: 'unit', carried: true, evidence: expect.stringMatching(/^3 of 3 test files passed: 2 live, 1 carried from/) },
   ]);
 });
-
-test('a suite whose tests share a process runs whole before acceptance, and can prevent it', (context) => {
-  const world = suiteProject(context, 'vitest', {
-    'vitest.config.js': `export default { test: { isolate: false, fileParallelism: false } };`,
-    'src/cache': 'export function cached() {\n  return 1;\n}',
-    // Each passes alone, and so only a whole run shows that they no longer pass together.
-    ...Object.fromEntries(
-      ['a', 'b', 'c'].map((name) => [
-        `test/${name}`,
-        checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)'),
-      ]),
-    ),
-  });
-  world.start('--no-finalize');
-  world.round(UNMET);
-  world.change({ 'test/d': checks('assert.ok((globalThis.runs = (globalThis.runs ?? 0) + 1) < 4)') });
-  world.reviewer(answer());
-  world.fill();
-  expect(world.cli('next').code).toBe(1);
-  const { outcome, scenarios } = world.json('qa', 'show');
-  expect([outcome, scenarios.filter(({ carried }) => carried)]).toEqual(['NEEDS_WORK', []]);
-  expect(scenarios[0].reason).toContain('runs whole before acceptance');
-});

@@ -1,60 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { DIALECTS, RUNNERS, suiteProject } from './suites.js';
-import { byId } from './support.js';
-
-const CART = `export function total(prices) {
-  if (prices.length === 0) {
-    return 0;
-  }
-  return prices.reduce((sum, price) => sum + price);
-}
-
-export function label(name) {
-  return name.toUpperCase();
-}
-`;
-const cartTest = (check) => `import { total, label } from '../src/cart';\ntest('holds', () => assert.equal(${check}));`;
-const SHOP = {
-  'src/cart': CART,
-  'rates.txt': '20',
-  'test/empty': cartTest('total([]), 0'),
-  'test/sum': cartTest('total([1, 2]), 3'),
-  'test/label': cartTest(`label('a'), 'A'`),
-  'test/rate': `import fs from 'node:fs';\ntest('holds', () => assert.equal(fs.readFileSync('rates.txt', 'utf8'), '20'));`,
-};
-
-describe.each(RUNNERS)('a suite of %s', (runner) => {
-  const { end } = DIALECTS[runner];
-
-  test('is one call, with the tests that executed the edited block, and a smoke', (context) => {
-    const run = `echo call >> ../calls; ${runner === 'node' ? 'node --test' : runner}`;
-    const world = suiteProject(context, runner, SHOP, { keys: { run } });
-    const first = world.head();
-    expect(world.results()).toEqual({ empty: 'pass', label: 'pass', rate: 'pass', sum: 'pass' });
-
-    const head = world.change({ 'src/cart': CART.replace('return 0', 'return 1') });
-    expect(world.reached()).toEqual({ empty: `src/cart.${end}:3 changed, in total()` });
-    const report = world.qa('run');
-    const rows = byId(report);
-    expect(report).toMatchObject({ outcome: 'NEEDS_WORK', full_run_reason: null });
-    expect(rows[`unit:test/empty.test.${end}`]).toMatchObject({
-      result: 'fail',
-      head,
-      evidence: expect.stringContaining('holds'),
-    });
-    expect(rows[`unit:test/rate.test.${end}`]).toMatchObject({ result: 'pass', carried: true, head: first });
-    expect(report.scenarios.filter(({ reason }) => reason.includes('smoke'))).toMatchObject([{ result: 'pass', head }]);
-    expect([world.read('../calls'), world.git('status', '--porcelain')]).toEqual(['call\ncall\n', '']);
-
-    world.change({ 'src/cart': CART, 'rates.txt': '21', 'test/new': cartTest('total([1]), 1') });
-    expect(world.reached()).toEqual({
-      empty: `it failed at ${head.slice(0, 8)}`,
-      new: 'it is new: no result is on record',
-      rate: 'rates.txt changed',
-    });
-  });
-});
+import { expect, test } from 'vitest';
+import { CART, SHOP } from './shop.js';
+import { suiteProject } from './suites.js';
 
 test('a carried test is judged against the source as it saw it, however many commits ago', (context) => {
   const world = suiteProject(context, 'node', SHOP);

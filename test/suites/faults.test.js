@@ -113,9 +113,10 @@ test.for(RUNNERS)(
     const command = runner === 'node' ? ['node', '--test'] : [`node_modules/.bin/${runner}`];
 
     const random = randomFrom(SEED + RUNNERS.indexOf(runner));
-    const counts = { faults: 0, caught: 0, failed: 0, carried: 0 };
-    for (; counts.faults < FAULTS; counts.faults += 1) {
-      const { name, files } = drawFault(ORDER[counts.faults % ORDER.length], random);
+    const draws = Array.from({ length: FAULTS }, (_, at) => drawFault(ORDER[at % ORDER.length], random));
+    const faults = new Map(draws.map(({ name, files }) => [name, files]));
+    const counts = { distinct: faults.size, caught: 0, failed: 0, carried: 0 };
+    for (const [name, files] of faults) {
       world.change(files);
       const { scenarios } = world.qa('run');
       expect(scenarios, name).toHaveLength(Object.keys(TESTS).length);

@@ -1,6 +1,40 @@
 // The Node runners as projects set them up, and as they go wrong.
 import { describe, expect, test } from 'vitest';
+import { CART, cartTest, SHOP } from '../qa/shop.js';
 import { DIALECTS, filesFor, RUNNERS, suiteProject } from '../qa/suites.js';
+import { byId } from '../qa/support.js';
+
+describe.each(RUNNERS)('a suite of %s', (runner) => {
+  const { end } = DIALECTS[runner];
+
+  test('is one call, with the tests that executed the edited block, and a smoke', (context) => {
+    const run = `echo call >> ../calls; ${runner === 'node' ? 'node --test' : runner}`;
+    const world = suiteProject(context, runner, SHOP, { keys: { run } });
+    const first = world.head();
+    expect(world.results()).toEqual({ empty: 'pass', label: 'pass', rate: 'pass', sum: 'pass' });
+
+    const head = world.change({ 'src/cart': CART.replace('return 0', 'return 1') });
+    expect(world.reached()).toEqual({ empty: `src/cart.${end}:3 changed, in total()` });
+    const report = world.qa('run');
+    const rows = byId(report);
+    expect(report).toMatchObject({ outcome: 'NEEDS_WORK', full_run_reason: null });
+    expect(rows[`unit:test/empty.test.${end}`]).toMatchObject({
+      result: 'fail',
+      head,
+      evidence: expect.stringContaining('holds'),
+    });
+    expect(rows[`unit:test/rate.test.${end}`]).toMatchObject({ result: 'pass', carried: true, head: first });
+    expect(report.scenarios.filter(({ reason }) => reason.includes('smoke'))).toMatchObject([{ result: 'pass', head }]);
+    expect([world.read('../calls'), world.git('status', '--porcelain')]).toEqual(['call\ncall\n', '']);
+
+    world.change({ 'src/cart': CART, 'rates.txt': '21', 'test/new': cartTest('total([1]), 1') });
+    expect(world.reached()).toEqual({
+      empty: `it failed at ${head.slice(0, 8)}`,
+      new: 'it is new: no result is on record',
+      rate: 'rates.txt changed',
+    });
+  });
+});
 
 test("the runner's own config says which files are tests", (context) => {
   const check = `test('holds', () => {});`;

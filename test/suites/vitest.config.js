@@ -1,4 +1,4 @@
-// Suites at length, on the real runners. `npm test` has one pass through each.
+// Suites on each real runner. `npm test` keeps to `node --test`, and one pass through pytest.
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
