@@ -17,7 +17,7 @@ END
 
 gate() {
   # A newer git in the same clone has run it already.
-  case $configured in *"rlcr-$name"*) return ;; esac
+  case $configured in *"rlcr-$name"*) return 0 ;; esac
   sh "$rlcr/shims/gate.sh" "$name" "$@"
 }
 

@@ -1,7 +1,7 @@
 # Written by rlcr-check init --shared, and sourced by the pre-commit and pre-push hooks beside it.
 # Runs the gate, unless this clone has gates of its own, which `init` and `start` install.
 case $(git config core.hooksPath; git hook list "${0##*/}" 2>/dev/null) in
-*/rlcr/hooks* | *"rlcr-${0##*/}"*) return ;;
+*/rlcr/hooks* | *"rlcr-${0##*/}"*) return 0 ;;
 esac
 
 case ${0##*/} in

@@ -49,7 +49,11 @@ async function bundleMain() {
 async function bundleCli() {
   const { main, file } = await bundleMain();
   const bin = await build({
-    ...commonJs("__dirname+'/lib'", { define: { MAIN_BUNDLE: JSON.stringify(file) } }),
+    // In a raw template, the text of OpenCode's plugin would make this file look like an ES module to package linters.
+    ...commonJs("__dirname+'/lib'", {
+      define: { MAIN_BUNDLE: JSON.stringify(file) },
+      supported: { 'template-literal': false },
+    }),
     entryPoints: ['lib/cli/bin.ts'],
     outfile: 'dist/cli.js',
   });

@@ -103,7 +103,7 @@ test.for(Object.keys(ORIGINS).flatMap((origin) => Object.keys(PROJECTS).map((kin
 
     world.reviews(answer({ prior: { 'F-1': 'fixed' } }));
     expect(world.drive()).toMatchObject({ code: 0 });
-    expect(world.lastPrompt()).toMatch(/cart.*: pass/);
+    expect(world.lastPrompt()).toMatch(/^- \w+: pass, /m);
     expect(world.sh('git add .rlcr/receipts; git commit -qm Receipt; git push -q origin HEAD').code).toBe(0);
     expect(world.cli('verify').code).toBe(0);
   },

@@ -116,6 +116,9 @@ describe('two gits on one clone', () => {
       useGit(context, world, kind).cli('init');
       expect(gateRuns(world, 'pre-commit', BREACH)).toBe(1);
       expect(gateRuns(world, 'pre-push', 'git push origin HEAD')).toBe(1);
+      expect(
+        world.sh('git checkout -q .; git commit -q --allow-empty -m Allowed; git push -q origin main:kept').code,
+      ).toBe(0);
     }
   });
 

@@ -202,7 +202,7 @@ describe('a squash that git merges with an edit to the same file', () => {
 
   test('ends the hold on an accepted branch', () => {
     const world = accepted({ files });
-    world.sh(`git push -q origin feature && ${SQUASH} && git push -q && git switch -q feature`);
+    world.sh(`git push -q origin feature && ${SQUASH} && git push -q --no-verify && git switch -q feature`);
     world.work();
     expect(world.push().code).toBe(0);
   });

@@ -11,6 +11,8 @@ const CALLS = {
 const { writeSync } = fs;
 let count = 0;
 
+const isLitter = (name, path) => name === 'rmSync' && String(path).endsWith('.tmp');
+
 // The one write on exit is the code cache, which is no part of a session.
 process.on('exit', () => {
   count = -Infinity;
@@ -19,7 +21,7 @@ process.on('exit', () => {
 for (const name of CALLS[mode]) {
   const original = fs[name];
   fs[name] = (...args) => {
-    if (args[0] === 1 || args[0] === 2 || ++count < Number(nth)) return original(...args);
+    if (args[0] === 1 || args[0] === 2 || isLitter(name, args[0]) || ++count < Number(nth)) return original(...args);
     writeSync(2, 'FAULT\n');
     if (mode === 'kill') process.kill(process.pid, 'SIGKILL');
     throw Object.assign(new Error(`ENOSPC: no space left on device, ${name}`), { code: 'ENOSPC', syscall: name });

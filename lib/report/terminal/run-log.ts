@@ -61,7 +61,7 @@ function describeRound({ rounds, findings }: Session): string {
   const facts = [record.reviewed ? met : 'not reviewed', ...(fixed.length > 0 ? [`fixed ${listed(fixed)}`] : [])];
   const raised = findings.filter(({ id }) => record.opened.includes(id));
   return [
-    `Round ${record.round} was ${record.outcome}: ${facts.join(', ')}.`,
+    `Round ${record.round} (${record.outcome}): ${facts.join(', ')}.`,
     ...raised.map(({ id, severity, title }) => `  ${id} (${severity}): ${oneLine(title, ACTIVITY_LENGTH)}`),
   ].join('\n');
 }
