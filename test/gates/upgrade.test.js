@@ -32,7 +32,9 @@ test.for(GITS)('on the %s git, all of it goes on with no new init', (kind, conte
   world.reviewer(answer({ prior: { 'F-1': 'fixed' } }));
   const ended = world.cli('next');
   expect(ended).toMatchObject({ code: 0, out: expect.not.stringContaining('push gates') });
-  expect(world.lastPrompt()).toMatch(/totals.*carried/i);
+  // Evidence holds only on the Node that it was captured with.
+  const evidence = JSON.stringify(files).includes(process.version) ? 'carried' : 'live';
+  expect(world.lastPrompt()).toContain(`totals: pass, ${evidence}`);
   expect(world.read('.git/rlcr/shims/agent-hook.sh')).toBe(world.read(`${PROJECT}hooks/agent-hook.sh`));
   expect(world.push().code).toBe(0);
   world.work();
