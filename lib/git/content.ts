@@ -46,13 +46,12 @@ export async function contentDigest(repo: Repo, rev: string): Promise<string> {
 /** Reads git's `--raw -z` output. */
 export function parseChanges(raw: string): Change[] {
   const side = (mode = '', id = ''): string | null => (/^0+$/.test(mode) ? null : `${mode} ${id}`);
-  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
-    ([, oldMode, newMode, oldId, newId, path = '']) => ({
-      path,
-      before: side(oldMode, oldId),
-      after: side(newMode, newId),
-    }),
-  );
+  // A record has the mode in each parent and in the result, and then their ids in that order.
+  return [...raw.matchAll(/(:+)(\d{6} [\w ]+)\0([^\0]+)\0/g)].map(([, colons = '', record = '', path = '']) => {
+    const [parents, modes] = [colons.length, record.split(' ')];
+    const ids = modes.slice(parents + 1);
+    return { path, before: side(modes[0], ids[0]), after: side(modes[parents], ids[parents]) };
+  });
 }
 
 export async function changesBetween(repo: Repo, from: string, to: string): Promise<Change[]> {

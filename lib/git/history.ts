@@ -53,12 +53,15 @@ export async function newContentCommits(repo: Repo, tips: string[], known: strin
   return records(await git(repo, ['rev-list', ...flags, ...CONTENT_ONLY], revisions(tips, known)), '\n');
 }
 
-/** What each commit changes, receipts included. A merge has no entry. */
+/** What each commit changes, receipts included. A merge changes the files that none of its parents has so. */
 export async function changesByCommit(repo: Repo, commits: string[]): Promise<Map<string, Change[]>> {
   if (commits.length === 0) return new Map();
-  const flags = ['--stdin', '-z', '--root', '--format=%x01%H', ...EVERY_CHANGE];
+  const flags = ['--stdin', '-z', '--root', '-c', '--raw', '--format=%x01%H', ...EVERY_CHANGE];
   const output = await git(repo, ['diff-tree', ...flags], revisions(commits, []));
-  return new Map(records(output, '\x01').map((part) => [part.slice(0, part.indexOf('\0')), parseChanges(part)]));
+  const entries = records(output, '\x01').map(
+    (part) => [part.slice(0, part.indexOf('\0')), parseChanges(part)] as const,
+  );
+  return new Map(entries.filter(([, changes]) => changes.length > 0));
 }
 
 export async function messagesBetween(repo: Repo, from: string, to: string): Promise<string[]> {

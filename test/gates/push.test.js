@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { printedCommands, project } from '../support/loop.js';
+import { colleague } from './support.js';
 
 /** A feature branch whose session was cancelled after one commit. */
 function unaccepted(options) {
@@ -198,6 +199,16 @@ describe('a squash that git merges with an edit to the same file', () => {
   test('does not hide unaccepted work', () => {
     const world = unaccepted({ files });
     expect([world.sh(SQUASH).code, world.push().code]).toEqual([0, 1]);
+  });
+
+  test('does not hide work that was done inside a merge commit', () => {
+    const world = project({ files });
+    world.commit({ 'other.js': 'Other\n' });
+    colleague(world);
+    world.start();
+    world.sh(`git merge -q --no-commit origin/main; git rm -qf other.js; echo 'in the merge' >> src/cart.js
+      git commit -qam Merge; rlcr-check cancel; git fetch -q . origin/main:main`);
+    expect([world.sh(`${SQUASH}; git branch -qD feature`).code, world.push().code]).toEqual([0, 1]);
   });
 
   test('ends the hold on an accepted branch', () => {
