@@ -12,7 +12,7 @@ export function sessionOf({ criteria = ['AC-1', 'AC-2'], gates = [], maxRounds =
     path: PLAN_PATH,
     sha256: 'plan',
     title: 'Cart',
-    criteria: criteria.map((id) => ({ id, text: `Text of ${id}` })),
+    criteria: criteria.map((id) => ({ id, text: `Text of ${id}`, line: null, parent: null })),
     gates: gates.map((criterion) => ({ criterion, reason: 'a sign-off' })),
     scenarios: [],
   };
