@@ -67,7 +67,9 @@ export class Day {
 
   /** Whatever the branch now has of its own is the open session's work. */
   noteWork() {
-    if (this.sessions.has(this.here)) for (const word of this.wordsSinceFork()) this.model.touched.add(word);
+    if (!this.sessions.has(this.here)) return;
+    const merged = this.wordsAt('origin/main');
+    for (const word of this.wordsSinceFork()) (merged.has(word) ? this.model.takenUp : this.model.touched).add(word);
   }
 
   newBranch(from) {
@@ -158,12 +160,7 @@ export class Day {
       .split('\n');
     const updates = `refs/heads/${name} ${tip} refs/heads/${name} ${standing}\n`;
     const { problems } = await checkPush(this.repo, { remote: 'origin', updates });
-    const [verdict, why] = this.model.verdict(
-      this.branch,
-      this.wordsAt('HEAD'),
-      this.wordsAt('origin/main'),
-      this.wordsSinceFork(),
-    );
+    const [verdict, why] = this.model.verdict(this.branch, this.wordsAt('HEAD'), this.wordsAt('origin/main'));
     const did = problems.length === 0 ? 'allow' : 'refuse';
     this.log.push(`push ${name}: ${did} ${problems[0]?.message ?? ''}`);
     this.tally(`${verdict === 'either' ? `either (${did})` : verdict}: ${why}`);

@@ -6,6 +6,8 @@ export class Model {
   words = new Map();
   /** Words that a session made or inherited. */
   touched = new Set();
+  /** Words that a session inherited when the target had them already, through a squash. */
+  takenUp = new Set();
   /** Words that a reviewer was shown as added. */
   shown = new Set();
   acceptances = [];
@@ -34,7 +36,7 @@ export class Model {
   }
 
   /** `refuse`, `allow` or, where the promises leave it open, `either`, with the reason. `all` and `merged` are sets. */
-  verdict(branch, all, merged, sinceFork) {
+  verdict(branch, all, merged) {
     const own = [...all].filter((word) => !merged.has(word));
     const whole = this.acceptances.filter(({ words }) => words.every((word) => all.has(word) || merged.has(word)));
     const pending = whole.filter(({ words }) => words.some((word) => own.includes(word)));
@@ -52,8 +54,8 @@ export class Model {
     }
     const involved = this.acceptances.filter((one) => one.own.some((word) => own.includes(word)));
     if (isAsAccepted) return ['allow', 'as accepted'];
-    const wasNeverAccepted = (word) => this.touched.has(word) && !this.acceptances.some((one) => one.all.has(word));
-    if (sinceFork.some((word) => merged.has(word) && wasNeverAccepted(word)))
+    const wasNeverAccepted = (word) => !this.acceptances.some((one) => one.all.has(word));
+    if ([...this.takenUp].some((word) => all.has(word) && wasNeverAccepted(word)))
       return ['either', 'a session took up work that the target has by a squash'];
     if (!own.some((word) => this.touched.has(word))) return ['allow', 'unrelated work'];
     const isClean = ({ own: words }) => words.every((word) => all.has(word) && this.#isUndisputed(word));
