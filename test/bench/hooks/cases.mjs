@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync } from 'node:fs';
 import { createWorld } from '../../support/world.js';
 
+process.setMaxListeners(0);
+
 const PLAN = '# Cart\n\n- AC-1: Totals add up.\n- AC-2: Discounts apply.\n';
 const PARAGRAPH = '- Changed `src/cart.js` so that **totals** include tax, and added a test of the rounding rule.\n';
 const COMMITTER = 'committer T <t@example.com> 1 +0000\ndata 1\nx\n';
