@@ -1,6 +1,7 @@
 // DAYS=1000 SEED=1 npx vitest run test/gates/days plays more of them. A failure prints its seed and its day.
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { project } from '../support/loop.js';
+import { randomFrom } from '../support/random.js';
 import { Day, SHARED } from './days/day.js';
 import { MOVES } from './days/moves.js';
 import { MET } from './support.js';
@@ -8,17 +9,6 @@ import { MET } from './support.js';
 const [DAYS, SEED] = [Number(process.env.DAYS ?? 6), Number(process.env.SEED ?? 1)];
 const MOVES_A_DAY = 14;
 const FILES = { 'src/shared': SHARED, '.rlcr/config.yaml': 'reviewer: {command: sh "$HOME/../reviewer.sh"}\n' };
-
-/** Mulberry32. */
-function seeded(seed) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
-    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
 
 const counts = new Map();
 const tally = (what) => counts.set(what, (counts.get(what) ?? 0) + 1);
@@ -32,7 +22,7 @@ test.each(Array.from({ length: DAYS }, (_, at) => SEED + at))(
     const world = project({ files: FILES, init: false, branch: 'main' });
     world.reviewer(MET);
     for (const name of Object.keys({ ...process.env, ...world.env })) vi.stubEnv(name, world.env[name]);
-    const day = new Day(world, seeded(seed), tally);
+    const day = new Day(world, randomFrom(Math.imul(seed, 0x9e3779b1)), tally);
     const deck = MOVES.flatMap((move) => Array(move[0]).fill(move));
     try {
       for (let made = 0; made < MOVES_A_DAY; ) {

@@ -3,6 +3,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { RUNNERS, suiteProject } from '../qa/suites.js';
 import { randomFrom } from '../support/random.js';
+import { drawEdit } from './draw-edit.js';
 
 const FAULTS = Number(process.env.FAULTS ?? 2);
 const SEED = Number(process.env.SEED ?? 1);
@@ -90,12 +91,8 @@ const KINDS = {
 
 function drawFault(kind, random) {
   const [folder, pattern, replace] = KINDS[kind];
-  const places = Object.entries(SOURCES)
-    .filter(([path]) => path.startsWith(folder))
-    .flatMap(([path, text]) => [...text.matchAll(pattern)].map((match) => ({ path, text, match })));
-  const { path, text, match } = places[Math.floor(random() * places.length)];
-  const edited = replace && text.slice(0, match.index) + replace(match[0]) + text.slice(match.index + match[0].length);
-  return { name: `${kind} in ${path} at ${match.index}`, files: { [path]: edited } };
+  const { path, before, edited } = drawEdit(SOURCES, (file) => file.startsWith(folder), pattern, replace, random);
+  return { name: `${kind} in ${path} at ${before.length}`, files: { [path]: edited } };
 }
 
 /** Most edits are inside functions, and those are the ones that can be missed in the most ways. */

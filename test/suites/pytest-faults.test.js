@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { recordedProject, WITNESS } from '../qa/pytest-support.js';
 import { randomFrom } from '../support/random.js';
+import { drawEdit } from './draw-edit.js';
 
 const COUNT = Number(process.env.FAULTS ?? 3);
 const SEED = Number(process.env.SEED ?? 1);
@@ -177,12 +178,8 @@ const MIX = 'operator constant data operator signature constant import operator 
 
 function drawFault(kind, random) {
   const [files, places, replace] = KINDS[kind];
-  const sites = Object.entries(SOURCES)
-    .filter(([path]) => files.test(path))
-    .flatMap(([path, text]) => [...text.matchAll(places)].map((match) => ({ path, text, match })));
-  const { path, text, match } = sites[Math.floor(random() * sites.length)];
-  const edited = replace && text.slice(0, match.index) + replace(match[0]) + text.slice(match.index + match[0].length);
-  return { label: `${kind} at ${path}:${text.slice(0, match.index).split('\n').length}`, path, edited };
+  const { path, before, edited } = drawEdit(SOURCES, (file) => files.test(file), places, replace, random);
+  return { label: `${kind} at ${path}:${before.split('\n').length}`, path, edited };
 }
 
 test(`no test that plain pytest fails is carried, over ${COUNT} faults`, { timeout: 60_000 * COUNT }, (context) => {
