@@ -4,7 +4,7 @@ import type { Lesson } from '../../schemas/lessons.ts';
 import type { Session } from '../../schemas/session.ts';
 import type { Repo } from '../git/repo.ts';
 import { withoutHints } from '../loop/paperwork/hints.ts';
-import { type Problem, problemsOf } from '../loop/problem.ts';
+import { type Problem, unlessRefused } from '../loop/problem.ts';
 import { openingFiles } from '../session/opening.ts';
 import { rendererFor } from '../session/render.ts';
 import { readBytes } from '../store/files.ts';
@@ -21,12 +21,7 @@ const LONGEST_PLAN = 60_000;
 
 /** The round's own prompt reports a file that cannot be read. */
 function ownLessons(root: string, { id }: Session): Lesson[] {
-  try {
-    return readLessons(root).filter(({ session }) => session === id);
-  } catch (error) {
-    problemsOf(error);
-    return [];
-  }
+  return unlessRefused(() => readLessons(root))?.filter(({ session }) => session === id) ?? [];
 }
 
 /** A chat would remember its own lessons, so a fresh agent gets them all, whatever they seem to bear on. */

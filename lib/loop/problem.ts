@@ -30,3 +30,13 @@ export function problemsOf(error: unknown): Problem[] {
   if (error instanceof Refusal) return error.problems;
   throw error;
 }
+
+/** For work that can be done without, where something else reports the refusal. Null if it is refused. */
+export function unlessRefused<Value>(work: () => Value): Value | null {
+  try {
+    return work();
+  } catch (error) {
+    problemsOf(error);
+    return null;
+  }
+}

@@ -5,7 +5,7 @@ import { loggedHeadMoves } from '../git/reflog.ts';
 import { readRefs } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
 import { markOf } from '../loop/branch/moves.ts';
-import { problemsOf } from '../loop/problem.ts';
+import { unlessRefused } from '../loop/problem.ts';
 import { readEntry } from '../store/journal.ts';
 import { withWorkSoFar } from '../store/session-work.ts';
 
@@ -38,13 +38,8 @@ export async function activeFromNow(repo: Repo): Promise<Pick<Memory, 'active_si
 
 /** A corrupt entry is written afresh. */
 function remembered({ commonDir }: Repo, { id }: Session): Partial<Memory> {
-  try {
-    const entry = readEntry(commonDir, id);
-    return entry ? { active_since: undefined, ...entry } : {};
-  } catch (error) {
-    problemsOf(error);
-    return {};
-  }
+  const entry = unlessRefused(() => readEntry(commonDir, id));
+  return entry ? { active_since: undefined, ...entry } : {};
 }
 
 /** The entry after a step. A session's work is written down whenever it stops being active. */

@@ -2,7 +2,7 @@ import type { Session } from '../../schemas/session.ts';
 import { changedPaths } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
 import { pathsIn } from '../loop/findings/similarity.ts';
-import { problemsOf } from '../loop/problem.ts';
+import { unlessRefused } from '../loop/problem.ts';
 import type { Submission } from '../loop/rounds/round.ts';
 import { LESSONS_FILE } from '../store/layout.ts';
 import { formatLessons, readLessons } from '../store/lessons.ts';
@@ -17,15 +17,9 @@ async function lessonFile(repo: Repo, session: Session, { summary, head }: Submi
   const named = pathsIn(text);
   const paths = named.length > 0 ? named : await changedPaths(repo, session.head, head);
   const lesson = { session: session.id, round: session.round, text, paths: paths.slice(0, PATHS_PER_LESSON) };
-  try {
-    return {
-      [LESSONS_FILE]: formatLessons([...readLessons(repo.root).filter((known) => known.text !== text), lesson]),
-    };
-  } catch (error) {
-    // The next prompt reports a broken lessons file. It is not overwritten, and the lesson stays in the summary.
-    problemsOf(error);
-    return {};
-  }
+  // The next prompt reports a broken lessons file. It is not overwritten, and the lesson stays in the summary.
+  const known = unlessRefused(() => readLessons(repo.root));
+  return known ? { [LESSONS_FILE]: formatLessons([...known.filter((other) => other.text !== text), lesson]) } : {};
 }
 
 /** A round's decision, with the lesson of that round among its files. */
