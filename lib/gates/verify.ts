@@ -53,7 +53,7 @@ async function differences(
   return own.meeting === null ? outlineDifferences(repo, receipt, commit) : departures(facts, receipt);
 }
 
-/** Does a receipt in this commit cover its content? Reads git objects, the config too, and runs nothing. */
+/** Does a receipt in this commit cover its content? It judges by git objects, the config too, and runs nothing. */
 export async function verify(repo: Repo, rev: string): Promise<Verification> {
   const commit = await resolveCommit(repo, rev);
   if (!commit) {
