@@ -7,23 +7,23 @@ import type { Repo } from '../git/repo.ts';
 import { boundaryOf } from '../loop/branch/graph.ts';
 import { type Branch, isRemote, namedTarget, publishedTargets, type Refs, tipsOf } from '../loop/branch/targets.ts';
 import { certainCoverage, type PushFacts } from '../loop/push/decide.ts';
-import type { Journal } from '../store/journal.ts';
+import type { Journal, JournalReader } from '../store/journal.ts';
 import { withWorkSoFar } from '../store/session-work.ts';
 import { readCoverageFacts } from './coverage-facts.ts';
 import type { Outgoing } from './outgoing.ts';
 import { readSessionFacts, type Subject } from './session-facts.ts';
 
 /** What is the same for every ref of a push. */
-export interface Scene extends Journal {
+export interface Scene {
   config: Config;
   refs: Refs;
+  journal: JournalReader;
 }
 
-export interface Gathered {
+/** Its journal has what open sessions have committed. */
+export interface Gathered extends Journal {
   facts: PushFacts;
   subject: Subject;
-  /** The journal, with what open sessions have committed. */
-  entries: JournalEntry[];
 }
 
 /**
@@ -32,14 +32,13 @@ export interface Gathered {
  */
 async function readTarget(
   repo: Repo,
-  { config, refs, entries }: Scene,
-  outgoing: Outgoing,
+  { config, refs }: Scene,
+  { remoteBranch, remoteTip }: Outgoing,
+  last: JournalEntry | undefined,
 ): Promise<Pick<Subject, 'targetTips' | 'isTarget'>> {
-  const { localBranch, remoteBranch, remoteTip } = outgoing;
   const published = (name: string | null | undefined): Branch[] => namedTarget(refs, name ?? null).filter(isRemote);
   const usual = [...published(config.base), ...publishedTargets(refs)];
   const isTarget = usual.some(({ name }) => name === remoteBranch);
-  const last = entries.find(({ branch }) => branch !== null && branch === localBranch);
   const named = isTarget ? [] : [published(last?.base_rule === 'named' ? last.target : null), published(config.base)];
   const targets = [...named, usual, refs.branches.filter(isRemote)].find(({ length }) => length > 0) ?? [];
   // Tracking refs may be stale, and a push to an address has none.
@@ -59,27 +58,34 @@ async function otherBases(repo: Repo, { refs }: Scene, { commit, remoteTip }: Ou
 
 /** Reads all that decides one ref, and no more than it takes where a receipt plainly covers it. */
 export async function gatherPushFacts(repo: Repo, scene: Scene, outgoing: Outgoing): Promise<Gathered> {
-  const { commit } = outgoing;
+  const { commit, localBranch } = outgoing;
   const rules = scene.config.push;
-  const target = await readTarget(repo, scene, outgoing);
+  const isOfBranch = ({ branch }: JournalEntry): boolean => branch !== null && branch === localBranch;
+  const target = await readTarget(repo, scene, outgoing, scene.journal(isOfBranch).entries.find(isOfBranch));
   const [own, content] = await Promise.all([ownChange(repo, commit, target.targetTips), contentDigest(repo, commit)]);
   const subject = { outgoing, own, refs: scene.refs, ...target };
-  const receipts = scene.entries.flatMap(({ receipt }) => receipt ?? []);
-  const plain: PushFacts = {
-    ...{ rules, isBranch: outgoing.remoteBranch !== null, hasUnreadable: scene.unreadable.length > 0 },
-    ...{ content, own: own.changes, fromOtherBases: [], receipts },
-    ...{ sessions: [], commits: new Set(), steps: [], lines: new Map() },
-  };
-  if (certainCoverage(plain, rules.rebased)) return { facts: plain, subject, entries: scene.entries };
+  const fromJournal = (journal: Journal): Gathered => ({
+    ...journal,
+    subject,
+    facts: {
+      ...{ rules, isBranch: outgoing.remoteBranch !== null, hasUnreadable: journal.unreadable.length > 0 },
+      ...{ content, own: own.changes, fromOtherBases: [] },
+      receipts: journal.entries.flatMap(({ receipt }) => receipt ?? []),
+      ...{ sessions: [], commits: new Set(), steps: [], lines: new Map() },
+    },
+  });
+  const recent = fromJournal(scene.journal(isOfBranch));
+  const plain = certainCoverage(recent.facts, rules.rebased) ? recent : fromJournal(scene.journal());
+  if (certainCoverage(plain.facts, rules.rebased)) return plain;
 
   const entries = await Promise.all(
-    scene.entries.map((entry) => (entry.open ? withWorkSoFar(repo, entry, scene.refs) : entry)),
+    plain.entries.map((entry) => (entry.open ? withWorkSoFar(repo, entry, scene.refs) : entry)),
   );
   const [coverage, sessions] = await Promise.all([
     otherBases(repo, scene, outgoing).then((bases) =>
-      readCoverageFacts(repo, commit, { own, content, otherBases: bases }, receipts),
+      readCoverageFacts(repo, commit, { own, content, otherBases: bases }, plain.facts.receipts),
     ),
     readSessionFacts(repo, subject, entries),
   ]);
-  return { facts: { ...plain, ...coverage, ...sessions }, subject, entries };
+  return { ...plain, entries, facts: { ...plain.facts, ...coverage, ...sessions } };
 }

@@ -5,7 +5,7 @@ import { type Problem, problemsOf } from '../loop/problem.ts';
 import { decidePush } from '../loop/push/decide.ts';
 import { short } from '../loop/text/wording.ts';
 import { loadConfig } from '../store/config.ts';
-import { logOverride, overridesLog, readJournal, writeEntry } from '../store/journal.ts';
+import { journalReader, logOverride, overridesLog, writeEntry } from '../store/journal.ts';
 import { readOpenSession } from '../store/state.ts';
 import { type Outgoing, readOutgoing } from './outgoing.ts';
 import { gatherPushFacts, type Scene } from './push-facts.ts';
@@ -33,8 +33,7 @@ interface Judged extends PushVerdict {
 async function setScene(repo: Repo): Promise<Scene> {
   // During a session the config is locked, so an edit to it opens nothing.
   const config = readOpenSession(repo.root)?.config ?? (await loadConfig(repo));
-  const refs = readRefs(repo, config.push.exempt);
-  return { config, ...readJournal(repo.commonDir), refs: await refs };
+  return { config, refs: await readRefs(repo, config.push.exempt), journal: journalReader(repo.commonDir) };
 }
 
 async function judge(repo: Repo, scene: Scene, outgoing: Outgoing): Promise<Judged> {
@@ -44,11 +43,12 @@ async function judge(repo: Repo, scene: Scene, outgoing: Outgoing): Promise<Judg
     case 'free':
       return { problems: [], notes: [] };
     case 'refused':
-      return { problems: [...scene.unreadable, ...(await refusalsOf(repo, gathered, decision))], notes: [] };
+      return { problems: [...gathered.unreadable, ...(await refusalsOf(repo, gathered, decision))], notes: [] };
     case 'covered': {
       const { receipt, match } = decision.coverage;
       const how = match === 'rebased' ? ' (rebased)' : '';
-      const entry = scene.entries.find(({ id, pushed }) => id === receipt.session && !pushed?.confirmed);
+      const isItsEntry = ({ id }: JournalEntry): boolean => id === receipt.session;
+      const entry = scene.journal(isItsEntry).entries.find((one) => isItsEntry(one) && !one.pushed?.confirmed);
       return {
         problems: [],
         notes: [`${outgoing.ref} at ${short(outgoing.commit)} is covered by receipt ${receipt.session}${how}.`],

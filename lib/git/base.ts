@@ -2,7 +2,6 @@ import type { Change, Receipt } from '../../schemas/receipt.ts';
 import { acceptedFiles, whollyAccepted } from '../loop/branch/accepted.ts';
 import { ancestorsIn, type Graph } from '../loop/branch/graph.ts';
 import { unique } from '../loop/lists.ts';
-import { changesByCommit } from './history.ts';
 import { type OwnChange, ownChange } from './own-change.ts';
 import { replay } from './replay.ts';
 import type { Repo } from './repo.ts';
@@ -20,16 +19,15 @@ function likelyTip({ head, files }: Receipt, commits: Graph, edits: Map<string, 
 
 /**
  * Where a review starts: where the branch met its target or, if it is stacked on accepted work, at that work's tip.
- * `beneath` are the receipts of other branches.
+ * `edits` is what each of its commits changes, and `beneath` are the receipts of other branches.
  */
 export async function baseOf(
   repo: Repo,
-  { meeting, commits, changes: own }: OwnChange & { meeting: string },
+  { meeting, commits, changes: own, edits }: OwnChange & { meeting: string; edits: Map<string, Change[]> },
   targetTips: string[],
   beneath: Receipt[],
 ): Promise<string> {
   if (beneath.length === 0) return meeting;
-  const edits = await changesByCommit(repo, [...commits.keys()]);
   const likely = unique(beneath.flatMap((receipt) => likelyTip(receipt, commits, edits) ?? []));
   const read = await Promise.all(likely.map(async (tip) => ({ tip, ...(await ownChange(repo, tip, targetTips)) })));
   const accepted = read.filter(({ changes }) => whollyAccepted(changes, beneath));

@@ -13,6 +13,8 @@ const STATUS = [
   ...['--untracked-files=all', '--ignore-submodules=none', '--no-renames'],
 ];
 
+type Unwatched = Pick<WorkTree, 'hidden' | 'absent'>;
+
 interface Status {
   kind: string;
   path: string;
@@ -33,8 +35,10 @@ function isNobodys(root: string, path: string): boolean {
 }
 
 /** Files marked skip-worktree or assume-unchanged, which `git status` passes over. */
-async function readUnwatched(repo: Repo): Promise<Pick<WorkTree, 'hidden' | 'absent'>> {
-  const index = await git(repo, ['ls-files', '-v', '--stage', '-z']);
+async function readUnwatched(repo: Repo): Promise<Unwatched> {
+  // Few repositories have any, and a listing without the blobs is a fraction of the size.
+  const hasAny = /\0[Sa-z] /.test(`\0${await git(repo, ['ls-files', '-v', '-z'])}`);
+  const index = hasAny ? await git(repo, ['ls-files', '-v', '--stage', '-z']) : '';
   const files = [...index.matchAll(/(?<=^|\0)[Sa-z] 100\d+ (\w+) 0\t([^\0]+)/g)].map(([, blob, path = '']) => ({
     path,
     blob,
@@ -48,10 +52,9 @@ async function readUnwatched(repo: Repo): Promise<Pick<WorkTree, 'hidden' | 'abs
   };
 }
 
-/** How the files on disk differ from HEAD, whatever git's settings would hide. */
-export async function readWorkTree(repo: Repo): Promise<WorkTree> {
-  const [status, unwatched] = await Promise.all([git(repo, STATUS), readUnwatched(repo)]);
-  const lines = records(status, '\0');
+/** What `git status` can see, whatever its settings would hide. */
+export async function readStatus(repo: Repo): Promise<Omit<WorkTree, keyof Unwatched>> {
+  const lines = records(await git(repo, STATUS), '\0');
   const header = (name: string, none: string): string | null => {
     const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2];
     return value === undefined || value === none ? null : value;
@@ -60,7 +63,7 @@ export async function readWorkTree(repo: Repo): Promise<WorkTree> {
   const submodules = await Promise.all(
     entries
       .filter(({ isWithin }) => isWithin)
-      .map(async ({ path }) => ({ path, tree: await readWorkTree({ ...repo, root: join(repo.root, path) }) })),
+      .map(async ({ path }) => ({ path, tree: await readStatus({ ...repo, root: join(repo.root, path) }) })),
   );
   const paths = (list: 'modified' | 'untracked'): string[] => [
     ...entries.flatMap(({ kind, path, isWithin }) =>
@@ -73,8 +76,13 @@ export async function readWorkTree(repo: Repo): Promise<WorkTree> {
     branch: header('head', '(detached)'),
     modified: paths('modified'),
     untracked: paths('untracked').filter((path) => !isNobodys(repo.root, path)),
-    ...unwatched,
   };
+}
+
+/** How the files on disk differ from HEAD. */
+export async function readWorkTree(repo: Repo): Promise<WorkTree> {
+  const [status, unwatched] = await Promise.all([readStatus(repo), readUnwatched(repo)]);
+  return { ...status, ...unwatched };
 }
 
 /** The files that a range changes and a sparse checkout leaves off the disk. */

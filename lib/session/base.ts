@@ -1,7 +1,6 @@
-import type { JournalEntry } from '../../schemas/journal.ts';
 import type { Session } from '../../schemas/session.ts';
 import { baseOf } from '../git/base.ts';
-import { existing, isAncestor, isShallow, mergeBase, resolveCommit } from '../git/history.ts';
+import { changesByCommit, existing, isAncestor, isShallow, mergeBase, resolveCommit } from '../git/history.ts';
 import { ownChange } from '../git/own-change.ts';
 import { upstreamAhead } from '../git/refs.ts';
 import type { Repo } from '../git/repo.ts';
@@ -16,7 +15,7 @@ import {
 } from '../loop/branch/targets.ts';
 import { unique } from '../loop/lists.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
-import { receiptsAdded } from '../store/receipts.ts';
+import { receiptsAmong } from '../store/receipts.ts';
 import { type GivenBase, historyMissing, unknownBase } from './base-refusals.ts';
 
 export interface Position {
@@ -24,8 +23,6 @@ export interface Position {
   /** Null on a detached HEAD. */
   branch: string | null;
   refs: Refs;
-  /** Newest first. */
-  entries: JournalEntry[];
 }
 
 /** Where a session's review starts, and how the next stop finds that again. */
@@ -45,21 +42,18 @@ async function nameOfTarget(repo: Repo, meeting: string, targets: Branch[]): Pro
 }
 
 /** Against the named target or, with null, the nearest. Null where the branch meets none. */
-async function towards(
-  repo: Repo,
-  { head, branch, refs, entries }: Position,
-  name: string | null,
-): Promise<Range | null> {
+async function towards(repo: Repo, { head, branch, refs }: Position, name: string | null): Promise<Range | null> {
   const targets = name === null ? likelyTargets(refs, branch) : namedTarget(refs, name);
   if (targets.length === 0) return null;
   const own = await ownChange(repo, head, tipsOf(targets));
   const { meeting } = own;
   if (meeting === null) return null;
-  const committed = own.commits.size > 0 ? (await receiptsAdded(repo, meeting, head)).receipts : [];
-  const receipts = [...entries.flatMap(({ receipt }) => receipt ?? []), ...committed];
+  const commits = [...own.commits.keys()];
+  const edits = await changesByCommit(repo, commits);
+  const receipts = await receiptsAmong(repo, head, commits, [...edits.values()].flat());
   const beneath = receipts.filter((receipt) => receipt.branch !== branch);
   const [base, target] = await Promise.all([
-    baseOf(repo, { ...own, meeting }, tipsOf(targets), beneath),
+    baseOf(repo, { ...own, meeting, edits }, tipsOf(targets), beneath),
     nameOfTarget(repo, meeting, targets),
   ]);
   return { base, target, base_rule: name === null ? 'nearest' : 'named' };
@@ -111,20 +105,24 @@ export async function firstRange(
   return (source && (await sourceRange(repo, position.head, source, found))) ?? found ?? fixedAt(position.head);
 }
 
+/** Where the branch meets the nearest target, whatever accepted work it is stacked on. */
+function nearestMeeting(repo: Repo, { head, branch, refs }: Position): Promise<string | null> {
+  return mergeBase(repo, head, tipsOf(likelyTargets(refs, branch)));
+}
+
 /** 0.1.0 did not record whether `--base` was given, which shows in a base other than the one that it would have found. */
 async function ruleOf(repo: Repo, position: Position, session: Session): Promise<Range['base_rule']> {
   if (session.base_rule) return session.base_rule;
   const [head] = await existing(repo, [session.head]);
-  const found = head && (await towards(repo, { ...position, head, entries: [] }, null));
-  return found && found.base === session.base ? 'nearest' : 'fixed';
+  return head && (await nearestMeeting(repo, { ...position, head })) === session.base ? 'nearest' : 'fixed';
 }
 
 /** A fixed base moves only with a rebase: to where the branch now meets its target, or to what is left of the base. */
 async function afterRewrite(repo: Repo, position: Position, { base }: Session): Promise<string> {
   const { head } = position;
   const kept = (await mergeBase(repo, head, await existing(repo, [base]))) ?? head;
-  const fork = (await towards(repo, { ...position, entries: [] }, null))?.base;
-  return fork !== undefined && fork !== head && (await isAncestor(repo, kept, fork)) ? fork : kept;
+  const fork = await nearestMeeting(repo, position);
+  return fork !== null && fork !== head && (await isAncestor(repo, kept, fork)) ? fork : kept;
 }
 
 /** The range of an open session, worked out again. A named target that has been deleted gives way to the nearest. */

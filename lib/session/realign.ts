@@ -8,7 +8,6 @@ import type { Repo } from '../git/repo.ts';
 import { renamedTo } from '../loop/branch/moves.ts';
 import type { Refs } from '../loop/branch/targets.ts';
 import { idsOf } from '../loop/lists.ts';
-import { readJournal } from '../store/journal.ts';
 import { currentRange } from './base.ts';
 import { copiesOf, seatedOn } from './inheritance.ts';
 
@@ -61,8 +60,7 @@ export async function realign(repo: Repo, stored: Session, at: Head, content: Pr
     head === stored.head || isAncestor(repo, stored.head, head),
   ]);
   if (!(await isOnItsBranch(repo, stored, at, refs))) return stored;
-  const position = { head, branch, refs, entries: readJournal(repo.commonDir).entries };
-  const session = { ...stored, branch, ...(await currentRange(repo, position, stored, !extended)) };
+  const session = { ...stored, branch, ...(await currentRange(repo, { head, branch, refs }, stored, !extended)) };
   if (extended && session.base === stored.base) return session;
 
   const last = stored.last_review;

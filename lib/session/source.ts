@@ -19,6 +19,12 @@ import { lineageStubFile, sessionFile } from '../store/layout.ts';
 import { hasArrived } from '../store/session-work.ts';
 import { readSession, stateFile } from '../store/state.ts';
 import type { Position } from './base.ts';
+
+export interface PositionWithPast extends Position {
+  /** The journal, newest first. */
+  entries: JournalEntry[];
+}
+
 import { entryOf } from './journal-entry.ts';
 
 /** A restart is the way out of a session whose files are lost or corrupt, so it does without them. */
@@ -78,7 +84,10 @@ export function namedSource(repo: Repo, entries: JournalEntry[], from: string): 
 }
 
 /** The closed sessions of the branch that is checked out, newest first. An earlier branch of the same name does not count. */
-async function* sessionsOfBranch(repo: Repo, { head, branch, entries }: Position): AsyncGenerator<JournalEntry> {
+async function* sessionsOfBranch(
+  repo: Repo,
+  { head, branch, entries }: PositionWithPast,
+): AsyncGenerator<JournalEntry> {
   const closed = entries.filter(({ open }) => !open);
   const moves = branch === null || closed.length === 0 ? [] : await branchMoves(repo, branch);
   const sinceMade = sinceLastMade(moves);
@@ -98,7 +107,7 @@ async function isMerged(repo: Repo, { refs, branch }: Position, entry: JournalEn
 }
 
 /** The branch's sessions on whatever plan, newest first, back to its last acceptance unless that is merged. */
-export async function unmergedSessions(repo: Repo, position: Position): Promise<JournalEntry[]> {
+export async function unmergedSessions(repo: Repo, position: PositionWithPast): Promise<JournalEntry[]> {
   const sessions: JournalEntry[] = [];
   for await (const entry of sessionsOfBranch(repo, position)) {
     if (entry.receipt) return (await isMerged(repo, position, entry)) ? sessions : [...sessions, entry];
@@ -108,7 +117,7 @@ export async function unmergedSessions(repo: Repo, position: Position): Promise<
 }
 
 /** The branch's last session on this plan, unless its work is done with: pushed as accepted, or merged. */
-export async function latestSource(repo: Repo, position: Position, plan: string): Promise<Source | null> {
+export async function latestSource(repo: Repo, position: PositionWithPast, plan: string): Promise<Source | null> {
   for await (const entry of sessionsOfBranch(repo, position)) {
     if (entry.plan !== plan) continue;
     const isPushed = entry.pushed?.accepted && (await hasArrived(repo, entry, position.refs));

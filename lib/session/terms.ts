@@ -18,9 +18,9 @@ import { readJournal } from '../store/journal.ts';
 import { despiteTicks, sessionLocks } from '../store/locks/take.ts';
 import { type GivenPlan, takePlan } from '../store/plan.ts';
 import { closeAbandoned } from './abandoned.ts';
-import { firstRange, type Position } from './base.ts';
+import { firstRange } from './base.ts';
 import { acceptedOn, findInheritance, planOnlyCommits } from './inheritance.ts';
-import { latestSource, namedSource } from './source.ts';
+import { latestSource, namedSource, type PositionWithPast } from './source.ts';
 
 export interface StartOptions {
   /** Paths are from the repository root. */
@@ -41,7 +41,7 @@ export interface StartOptions {
 }
 
 /** Where the work tree stands as a session is about to start. It has a commit, and nothing uncommitted. */
-export interface Outset extends Position {
+export interface Outset extends PositionWithPast {
   tree: WorkTree;
   config: Config;
 }

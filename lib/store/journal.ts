@@ -1,19 +1,33 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { type JournalEntry, journalEntry } from '../../schemas/journal.ts';
+import type { Receipt } from '../../schemas/receipt.ts';
 import { parseJson } from '../authored/data.ts';
-import { type Problem, problemsOf } from '../loop/problem.ts';
+import { type Problem, problemsOf, unlessRefused } from '../loop/problem.ts';
 import { oneLine } from '../loop/text/printable.ts';
 import { quote } from '../loop/text/shell-words.ts';
-import { append, listDir, readBytes, write } from './files.ts';
+import { append, ifPresent, listDir, readBytes, write } from './files.ts';
 import { sharedDir } from './layout.ts';
+
+const OBJECT_ID = /[0-9a-f]{40,64}/g;
 
 /** A file to a session, so that a stop touches only its own and one bad file spoils no other. */
 function journalDir(commonDir: string): string {
   return `${sharedDir(commonDir)}/journal`;
 }
 
+function entryFile(commonDir: string, id: string): string {
+  return `${journalDir(commonDir)}/${id}.json`;
+}
+
+/** Oldest first. */
+function entryIds(commonDir: string): string[] {
+  return listDir(commonDir, journalDir(commonDir))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => name.slice(0, -'.json'.length));
+}
+
 export function readEntry(commonDir: string, id: string): JournalEntry | null {
-  const file = `${journalDir(commonDir)}/${id}.json`;
+  const file = entryFile(commonDir, id);
   const bytes = readBytes(commonDir, file);
   const fix = `The journal entry is corrupt. If none of that session's work is still unreviewed: rm ${quote(file)}`;
   return bytes && parseJson(bytes.toString(), journalEntry, { file, code: 'journal-corrupt', fix });
@@ -25,17 +39,40 @@ export interface Journal {
   unreadable: Problem[];
 }
 
-export function readJournal(commonDir: string): Journal {
+/** Gives the journal back to at least the newest entry that passes the test, or else all of it. */
+export type JournalReader = (isEnough?: (entry: JournalEntry) => boolean) => Journal;
+
+/** However often it is asked, it reads each entry once. */
+export function journalReader(commonDir: string): JournalReader {
+  const unread = entryIds(commonDir);
   const journal: Journal = { entries: [], unreadable: [] };
-  for (const name of listDir(commonDir, journalDir(commonDir)).reverse()) {
-    try {
-      const entry = name.endsWith('.json') ? readEntry(commonDir, name.slice(0, -'.json'.length)) : null;
-      if (entry) journal.entries.push(entry);
-    } catch (error) {
-      journal.unreadable.push(...problemsOf(error).slice(0, 1));
+  return (isEnough = () => false) => {
+    let hasEnough = journal.entries.some(isEnough);
+    while (!hasEnough && unread.length > 0) {
+      try {
+        const entry = readEntry(commonDir, unread.pop() ?? '');
+        if (entry) journal.entries.push(entry);
+        hasEnough = entry !== null && isEnough(entry);
+      } catch (error) {
+        journal.unreadable.push(...problemsOf(error).slice(0, 1));
+      }
     }
-  }
-  return journal;
+    return journal;
+  };
+}
+
+export function readJournal(commonDir: string): Journal {
+  return journalReader(commonDir)();
+}
+
+/** The journal's receipts that name any of these commits or blobs, newest first. No other entry is parsed. */
+export function journalReceiptsNaming(commonDir: string, objects: Set<string>): Receipt[] {
+  const namesAny = (id: string): boolean =>
+    ifPresent(() => readFileSync(entryFile(commonDir, id), 'utf8'))
+      ?.match(OBJECT_ID)
+      ?.some((object) => objects.has(object)) ?? false;
+  const ids = entryIds(commonDir).filter(namesAny).reverse();
+  return ids.flatMap((id) => unlessRefused(() => readEntry(commonDir, id))?.receipt ?? []);
 }
 
 export function writeEntry(commonDir: string, entry: JournalEntry): void {
@@ -59,7 +96,7 @@ export async function withNewId<Value>(
     // A folder is made by one process only, and `recursive` tells the others by returning nothing.
     if (!mkdirSync(`${dir}/${id}.taken`, { recursive: true })) continue;
     try {
-      if (!existsSync(`${dir}/${id}.json`)) return await use({ id, started_at });
+      if (!existsSync(entryFile(commonDir, id))) return await use({ id, started_at });
     } finally {
       rmSync(`${dir}/${id}.taken`, { recursive: true });
     }
@@ -67,7 +104,7 @@ export async function withNewId<Value>(
 }
 
 export function removeEntry(commonDir: string, id: string): void {
-  rmSync(`${journalDir(commonDir)}/${id}.json`, { force: true });
+  rmSync(entryFile(commonDir, id), { force: true });
 }
 
 export function overridesLog(commonDir: string): string {

@@ -1,9 +1,11 @@
 import { type Change, type Receipt, receipt } from '../../schemas/receipt.ts';
 import { textsAt } from '../git/blobs.ts';
-import { filesAdded, filesNaming, listTree, RECEIPTS_DIR } from '../git/content.ts';
+import { filesAdded, filesNaming, isContent, listTree, RECEIPTS_DIR } from '../git/content.ts';
 import type { Repo } from '../git/repo.ts';
+import { unique } from '../loop/lists.ts';
 import { type Problem, problemsOf } from '../loop/problem.ts';
 import { parseStored } from './frontmatter.ts';
+import { journalReceiptsNaming } from './journal.ts';
 
 const NEWEST = 10;
 
@@ -38,6 +40,11 @@ async function readReceipts(repo: Repo, commit: string, files: string[]): Promis
   return shelf;
 }
 
+/** The blob that each change leaves, or else the one that it deletes. */
+function blobsOf(changes: Change[]): string[] {
+  return changes.flatMap(({ before, after }) => (after ?? before)?.split(' ')[1] ?? []);
+}
+
 /** The receipts in a commit that name its content or a file version of these changes. No other could cover it. */
 export async function receiptsAbout(
   repo: Repo,
@@ -45,8 +52,15 @@ export async function receiptsAbout(
   content: string,
   changes: Change[],
 ): Promise<Receipt[]> {
-  const ids = changes.flatMap(({ before, after }) => (after ?? before)?.split(' ')[1] ?? []);
-  return (await readReceipts(repo, commit, await filesNaming(repo, commit, RECEIPTS_DIR, [content, ...ids]))).receipts;
+  const files = await filesNaming(repo, commit, RECEIPTS_DIR, [content, ...blobsOf(changes)]);
+  return (await readReceipts(repo, commit, files)).receipts;
+}
+
+/** The receipts that may be of work in these commits of a branch: the journal's, and those that the commits add. */
+export async function receiptsAmong(repo: Repo, head: string, commits: string[], edits: Change[]): Promise<Receipt[]> {
+  const added = unique(edits.map(({ path }) => path)).filter((path) => !isContent(path));
+  const committed = await readReceipts(repo, head, added);
+  return [...journalReceiptsNaming(repo.commonDir, new Set([...commits, ...blobsOf(edits)])), ...committed.receipts];
 }
 
 /** The receipts that a branch has committed since `from`. */
