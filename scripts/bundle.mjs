@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // The oxc packages are native. Everything else is bundled, since loading from node_modules takes three times as long.
@@ -19,6 +19,9 @@ const GUESTS = {
   'vitest-reporter.mjs': 'lib/process/plugins/vitest-reporter.ts',
 };
 
+/** The hooks that have a bundle to themselves. */
+const HOOKS = ['stop', 'pre-commit', 'pre-push'];
+
 /** CommonJS, because Node starts it sooner and its compiled code can be cached. Each import() still runs lazily. */
 function commonJs(dirname, { opening = '', define = {}, supported = {} }) {
   return {
@@ -31,14 +34,15 @@ function commonJs(dirname, { opening = '', define = {}, supported = {} }) {
 }
 
 /** One function in plain ASCII, as code-cache.ts reads it. A single other character would double its size in memory. */
-async function bundleMain() {
+async function bundleMain(name, leftOut = []) {
   const main = await build({
     // With no raw templates, esbuild escapes all but regular expressions, where an escape means the same.
     ...commonJs('__dirname', { opening: '(function(require,__dirname){', supported: { 'template-literal': false } }),
     footer: { js: '})' },
     entryPoints: ['lib/cli/main.ts'],
     outdir: 'dist/lib',
-    entryNames: '[name]-[hash]',
+    entryNames: `${name}-[hash]`,
+    external: [...BUNDLED.external, ...leftOut],
   });
   const [file] = Object.keys(main.metafile.outputs);
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -46,12 +50,19 @@ async function bundleMain() {
   return { main, file };
 }
 
+/** A smaller bundle is quicker to load, also from the cache: by a tenth of a push's time. */
+function bundleHook(name) {
+  const others = readdirSync('lib/cli/hooks').filter((file) => file !== `${name}.ts`);
+  return bundleMain(name, ['./lib/cli/program.ts', ...others.map((file) => `./lib/cli/hooks/${file}`)]);
+}
+
 async function bundleCli() {
-  const { main, file } = await bundleMain();
+  const [whole, ...hooks] = await Promise.all([bundleMain('main'), ...HOOKS.map(bundleHook)]);
+  const byHook = Object.fromEntries(HOOKS.map((name, at) => [name, hooks[at].file]));
   const bin = await build({
     // In a raw template, the text of OpenCode's plugin would make this file look like an ES module to package linters.
     ...commonJs("__dirname+'/lib'", {
-      define: { MAIN_BUNDLE: JSON.stringify(file) },
+      define: { BUNDLES: JSON.stringify({ whole: whole.file, byHook }) },
       supported: { 'template-literal': false },
     }),
     entryPoints: ['lib/cli/bin.ts'],
@@ -59,7 +70,7 @@ async function bundleCli() {
   });
   chmodSync('dist/cli.js', 0o755);
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-  return [main, bin];
+  return [whole.main, bin];
 }
 
 function bundleApi() {

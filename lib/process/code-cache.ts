@@ -41,7 +41,7 @@ function saveCache(file: string, script: Script, runs: number): void {
 }
 
 /**
- * Runs the package's bundle, which is one function in ASCII, from compiled code that is kept beside it, one cache for each use.
+ * Runs one of the package's bundles, which is one function in ASCII, from compiled code that is kept beside it, one cache for each use.
  * Compiling is a third of a round's time, and Node 20 has no `module.enableCompileCache`.
  */
 export function runCached(bundle: string, use: string): void {
