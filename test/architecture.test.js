@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parseSync, Visitor } from 'oxc-parser';
 import { expect, test } from 'vitest';
+import { loadRunner } from '../lib/qa/suites/load-runner.ts';
+import { suiteName } from '../schemas/scenario.ts';
 import { PROJECT } from './support/world.js';
 
 /** Top to bottom. A folder imports only from itself and from the rows below it. */
@@ -94,4 +96,11 @@ test('the rules do no I/O and have no clock', () => {
   expect(imports.filter(({ from, to }) => from === 'loop' && to === null)).toEqual([]);
   const impure = /Date\.now|new Date\(\)|\bprocess\.|performance\.|Math\.random/;
   expect(files.filter((file) => folderOf(file) === 'loop' && impure.test(readFileSync(file, 'utf8')))).toEqual([]);
+});
+
+test('each name of a test runner has its file, and each file its name', async () => {
+  expect(readdirSync(join(LIB, 'qa/suites/runners')).sort()).toEqual(
+    suiteName.options.map((name) => `${name}.ts`).sort(),
+  );
+  for (const name of suiteName.options) expect((await loadRunner(name)).run, name).toBeTypeOf('function');
 });

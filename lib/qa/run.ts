@@ -11,7 +11,6 @@ import { smokeFailure } from './scenarios/select.ts';
 import { readPrior, type Survey, selectNow, stamp, survey } from './scenarios/survey.ts';
 import type { Request } from './subject.ts';
 import { runSuite } from './suites/suite.ts';
-import { suitesOf } from './suites/tests.ts';
 
 export interface RunOptions {
   /** Nothing may carry. */
@@ -64,7 +63,7 @@ export async function runStep(
   { decisions, earlier }: { decisions: Decision[]; earlier: Map<string, Capture> },
   { signal, onProgress }: Pick<RunOptions, 'signal' | 'onProgress'>,
 ): Promise<Decision[]> {
-  const scenario = suitesOf(run.found.plan).find(({ id }) => id === step.case.scenario);
+  const scenario = run.found.suites.find(({ id }) => id === step.case.scenario);
   const own = scenario ? decisions.filter((decision) => decision.case.scenario === scenario.id) : [step];
   if (blocked(run, step) || !scenario || step.case.each !== undefined) {
     for (const one of own.filter(isRunnable)) {

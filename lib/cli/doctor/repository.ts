@@ -10,7 +10,7 @@ import { oneLine } from '../../loop/text/printable.ts';
 import { quote } from '../../loop/text/shell-words.ts';
 import { listed } from '../../loop/text/wording.ts';
 import { runShell, tail } from '../../process/run.ts';
-import { RUNNERS } from '../../qa/suites/runners.ts';
+import { loadRunner } from '../../qa/suites/load-runner.ts';
 import { firstRange } from '../../session/base.ts';
 import { guidelineFiles } from '../../session/review/standards.ts';
 import { type Check, runChecks } from './check.ts';
@@ -46,7 +46,7 @@ type Suite = Pick<Scenario, 'id' | 'suite' | 'run'>;
 /** A command of the user's own might run the tests whatever flag it is given, so only its program is looked for. */
 async function checkSuite(root: string, { id, suite, run }: Suite): Promise<Diagnosis[]> {
   if (!suite) return [];
-  const command = run ?? RUNNERS[suite].command(root);
+  const command = run ?? (await loadRunner(suite)).command(root);
   const program = command.split(/\s+/).find((word) => !word.includes('=')) ?? '';
   const probe = run ? `command -v ${quote(program)}` : `${command} --version`;
   const { code, stdout, stderr } = await runShell(probe, { cwd: root, timeoutSeconds: PATIENCE_SECONDS });

@@ -21,7 +21,7 @@ import { memoized } from '../inputs/memoized.ts';
 import type { Request } from '../subject.ts';
 import type { Standing } from '../suites/reach.ts';
 import { standingOf } from '../suites/standing.ts';
-import { type Disk, type SuiteScenario, suitesOf, testsOf } from '../suites/tests.ts';
+import { type Disk, loadSuites, type SuiteScenario, testsOf } from '../suites/tests.ts';
 import { type Case, casesOf, declaredEnv, definitionOf } from './cases.ts';
 import { contractDigest } from './contract.ts';
 import type { Selection, Surveyed } from './decision.ts';
@@ -37,6 +37,7 @@ export interface Survey extends Request {
   /** The files that git tracks or would track. */
   listing: string[];
   envFiles: Record<string, string>;
+  suites: SuiteScenario[];
   /** What the suites had executed before this command. */
   records: SuiteRecords;
   cases: Surveyed[];
@@ -52,18 +53,23 @@ async function nodeVersion(cwd: string): Promise<string> {
 }
 
 /** A record speaks only for its suite as that was then written. */
-function recordsFor({ repo, plan, branch }: Request): SuiteRecords {
-  const definitions = new Map(suitesOf(plan).map((scenario) => [scenario.id, definitionOf(scenario)]));
+function recordsFor({ repo, plan, branch }: Request, suites: SuiteScenario[]): SuiteRecords {
+  const definitions = new Map(suites.map((scenario) => [scenario.id, definitionOf(scenario)]));
   const stored = definitions.size > 0 ? readRecords(repo.root, { plan: plan.path, branch }) : [];
   return new Map([...stored].filter(([id, { definition }]) => definitions.get(id) === definition));
 }
 
 /** `each` leaves out what git ignores, such as a build's copy of the tests. */
-function findCases({ plan }: Request, disk: Disk, records: SuiteRecords, glob: Glob): Case[] {
+function findCases(
+  { plan, suites, records }: Pick<Survey, 'plan' | 'suites' | 'records'>,
+  disk: Disk,
+  glob: Glob,
+): Case[] {
   const known = new Set(disk.listing);
   return inOrder(plan.scenarios).flatMap((scenario) => {
-    const { id, suite, each } = scenario;
-    if (suite) return casesOf(scenario, testsOf(disk, { ...scenario, suite }, records.get(id)));
+    const { id, each } = scenario;
+    const suite = suites.find((one) => one.id === id);
+    if (suite) return casesOf(scenario, testsOf(disk, suite, records.get(id)));
     return casesOf(scenario, each === undefined ? [] : glob(each).filter((path) => known.has(path)));
   });
 }
@@ -112,17 +118,18 @@ function refuseEmptyPatterns(request: Request, cases: Case[], glob: Glob): void 
 export async function survey(request: Request): Promise<Survey> {
   const { repo, plan, head, lockedPlan = plan.path } = request;
   const glob = globber(repo.root);
-  const [content, node, tree, { known: listing, envFiles }] = await Promise.all([
+  const [content, node, tree, { known: listing, envFiles }, suites] = await Promise.all([
     contentDigest(repo, head),
     nodeVersion(repo.root),
     readWorkTree(repo),
     listFiles(repo),
+    loadSuites(plan),
   ]);
-  const [records, fingerprint] = [recordsFor(request), fingerprinter(repo.root)];
-  const cases = findCases(request, { root: repo.root, listing, fingerprint }, records, glob);
+  const [records, fingerprint] = [recordsFor(request, suites), fingerprinter(repo.root)];
+  const cases = findCases({ plan, suites, records }, { root: repo.root, listing, fingerprint }, glob);
   refuseEmptyPatterns(request, cases, glob);
   return {
-    ...{ ...request, content, node, listing, records, fingerprint },
+    ...{ ...request, content, node, listing, suites, records, fingerprint },
     modified: [...tree.modified, ...tree.hidden],
     envFiles: Object.fromEntries(envFiles.map((path) => [path, fingerprint(path)])),
     contract: contractDigest(plan, request.planText ?? readAuthored(repo.root, lockedPlan) ?? ''),
@@ -144,12 +151,12 @@ export function surveyTests(
 }
 
 async function standings(
-  { repo, plan, config, records, listing }: Survey,
+  { repo, config, suites, records, listing }: Survey,
   fingerprint: Fingerprint,
 ): Promise<Map<string, Standing>> {
   const [disk, isIgnored] = [{ root: repo.root, listing, fingerprint }, isIgnoredBy(config.qa)];
   const found = new Map<string, Standing>();
-  for (const scenario of suitesOf(plan)) {
+  for (const scenario of suites) {
     const record = records.get(scenario.id);
     if (record) found.set(scenario.id, await standingOf(disk, scenario, record, isIgnored));
   }

@@ -2,7 +2,6 @@ import { type Finished, run, tail } from '../../process/run.ts';
 import { inScratchFolder } from '../inputs/trace.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../scenarios/cases.ts';
 import type { Call, Report } from './runner.ts';
-import { RUNNERS } from './runners.ts';
 import type { SuiteScenario } from './tests.ts';
 
 export type Asked = Omit<Call, 'scratch' | 'exec'>;
@@ -36,7 +35,7 @@ function problemOf({ suite, each }: SuiteScenario, report: Report, finished: Fin
 
 /** The one call of a suite's runner. */
 export async function callRunner(scenario: SuiteScenario, asked: Asked, signal?: AbortSignal): Promise<Answer> {
-  const { suite, timeout = DEFAULT_TIMEOUT_SECONDS } = scenario;
+  const { runner, timeout = DEFAULT_TIMEOUT_SECONDS } = scenario;
   const last: { finished: Finished | null; seconds: number } = { finished: null, seconds: 0 };
   const exec: Call['exec'] = async (args, env, command = asked.command) => {
     const startedAt = performance.now();
@@ -45,7 +44,7 @@ export async function callRunner(scenario: SuiteScenario, asked: Asked, signal?:
     last.seconds = (performance.now() - startedAt) / 1000;
     return last.finished;
   };
-  const report = await inScratchFolder((scratch) => RUNNERS[suite].run({ ...asked, scratch, exec }));
+  const report = await inScratchFolder((scratch) => runner.run({ ...asked, scratch, exec }));
   if (last.finished?.timedOut) {
     // A runner that reports as it goes can name the test that hung.
     const failed = typeof report === 'string' ? [] : [...report.files.values()].filter(({ passed }) => !passed);

@@ -5,19 +5,18 @@ import type { Matcher } from '../inputs/globs.ts';
 import { describeChange } from '../inputs/names.ts';
 import { addedOrDeleted, changedShared, type Standing, sourcesOf, verdictsOf } from './reach.ts';
 import type { Edit, Place, Reaches } from './runner.ts';
-import { RUNNERS } from './runners.ts';
 import { type Disk, type SuiteScenario, surelyTests } from './tests.ts';
 
 /** A run selects more than once, and an edit is worth parsing only the first time. */
 const compared = new WeakMap<Source, { fingerprint: string; reaches: Reaches }>();
 
-export function placeOf(root: string, { suite, run, env }: SuiteScenario, record?: SuiteRecord): Place {
+export function placeOf(root: string, { runner, run, env }: SuiteScenario, record?: SuiteRecord): Place {
   // Under NODE_TEST_CONTEXT, which a surrounding `node --test` sets, a nested one runs nothing and exits 0.
   const variables = { ...process.env, NODE_TEST_CONTEXT: undefined, ...(Array.isArray(env) ? {} : env) };
   const PATH = `${join(root, 'node_modules/.bin')}:${(variables as NodeJS.ProcessEnv).PATH ?? ''}`;
   return {
     root,
-    command: run?.trim() ?? RUNNERS[suite].command(root),
+    command: run?.trim() ?? runner.command(root),
     env: { ...variables, PATH },
     memo: record?.memo,
   };
@@ -41,7 +40,7 @@ async function judgeEdits(
     if (after !== text) edits.set(source, { path, before: text, after });
   }
   if (edits.size === 0) return judged;
-  const answers = await RUNNERS[scenario.suite].compare([...edits.values()], placeOf(disk.root, scenario, record));
+  const answers = await scenario.runner.compare([...edits.values()], placeOf(disk.root, scenario, record));
   for (const [at, source] of [...edits.keys()].entries()) {
     const reaches = answers[at];
     if (!reaches) continue;

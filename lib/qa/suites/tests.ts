@@ -7,9 +7,10 @@ import { isInstalled } from '../../process/preload/protocol.ts';
 import type { Fingerprint } from '../inputs/fingerprint.ts';
 import { type Matcher, matcher } from '../inputs/globs.ts';
 import { isFile } from '../inputs/walk.ts';
-import { RUNNERS } from './runners.ts';
+import { loadRunner } from './load-runner.ts';
+import type { Runner } from './runner.ts';
 
-export type SuiteScenario = Scenario & { suite: SuiteName };
+export type SuiteScenario = Scenario & { suite: SuiteName; runner: Runner };
 
 export interface Disk {
   root: string;
@@ -18,13 +19,18 @@ export interface Disk {
   fingerprint: Fingerprint;
 }
 
-export function suitesOf({ scenarios }: Pick<Plan, 'scenarios'>): SuiteScenario[] {
-  return scenarios.filter((scenario): scenario is SuiteScenario => scenario.suite !== undefined);
+export async function loadSuites({ scenarios }: Pick<Plan, 'scenarios'>): Promise<SuiteScenario[]> {
+  const suites: SuiteScenario[] = [];
+  for (const scenario of scenarios) {
+    const { suite } = scenario;
+    if (suite) suites.push({ ...scenario, suite, runner: await loadRunner(suite) });
+  }
+  return suites;
 }
 
 /** The files that `each` matches or, without one, that look like the runner's tests. */
-export function likelyTests({ suite, each }: Pick<SuiteScenario, 'suite' | 'each'>, listing: string[]): string[] {
-  const isLikely = matcher(each === undefined ? RUNNERS[suite].tests : [each]);
+export function likelyTests({ runner, each }: SuiteScenario, listing: string[]): string[] {
+  const isLikely = matcher(each === undefined ? runner.tests : [each]);
   return listing.filter((path) => isLikely(path) && !isInstalled(path));
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { VitestSetup } from '../../process/plugins/vitest-reporter.ts';
+import type { VitestSetup } from '../../../process/plugins/vitest-reporter.ts';
 import {
   absolute,
   compare,
@@ -11,9 +11,9 @@ import {
   pluginPath,
   readJson,
   tooOld,
-} from './js/launch.ts';
-import { reportOf } from './js/report.ts';
-import type { Call, Runner } from './runner.ts';
+} from '../js/launch.ts';
+import { reportOf } from '../js/report.ts';
+import type { Call, Runner } from '../runner.ts';
 
 const OLDEST = 2;
 
@@ -30,11 +30,11 @@ function recording({ command }: Call): string[] {
 /** The config and the global setup run in the main process, where reading a module and running it look alike. */
 async function setupFiles(call: Call, { configFiles, globalSetup }: VitestSetup): Promise<string[]> {
   const [config, setup] = [configFiles, globalSetup].map((paths) => paths.map((path) => fromRoot(call, path)));
-  const imported = setup?.length ? (await import('../inputs/closure.ts')).closures(call.root)(setup).inputs : [];
+  const imported = setup?.length ? (await import('../../inputs/closure.ts')).closures(call.root)(setup).inputs : [];
   return [...(config ?? []), ...imported];
 }
 
-export const vitest: Runner = {
+export const runner: Runner = {
   command: () => 'vitest',
   tests: ['**/*.{test,spec}.?(c|m)[jt]s?(x)'],
   compare,

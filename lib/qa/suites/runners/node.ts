@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { NodeResult } from '../../process/plugins/node-reporter.ts';
-import { tail } from '../../process/run.ts';
-import { readBytes } from '../../store/files.ts';
-import { matcher } from '../inputs/globs.ts';
-import { absolute, asGlob, compare, fromRoot, launch, noResults, pluginPath, tallied } from './js/launch.ts';
-import { type Results, reportOf } from './js/report.ts';
-import type { Call, Runner } from './runner.ts';
+import type { NodeResult } from '../../../process/plugins/node-reporter.ts';
+import { tail } from '../../../process/run.ts';
+import { readBytes } from '../../../store/files.ts';
+import { matcher } from '../../inputs/globs.ts';
+import { absolute, asGlob, compare, fromRoot, launch, noResults, pluginPath, tallied } from '../js/launch.ts';
+import { type Results, reportOf } from '../js/report.ts';
+import type { Call, Runner } from '../runner.ts';
 
 const OLDEST = 20;
 /** From here on, `node --test` takes its arguments as globs. */
@@ -64,7 +64,7 @@ function launchWith(call: Call, files: string[], otherDestinations: string[]): R
   return launch(call, 'node', files, { NODE_OPTIONS: options, RLCR_REPORTER_OPTIONS: options });
 }
 
-export const node: Runner = {
+export const runner: Runner = {
   command: () => 'node --test',
   tests: [NAMED_AS_TEST, '**/test/**/*.{js,cjs,mjs}'],
   compare,

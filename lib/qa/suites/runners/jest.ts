@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { absolute, compare, type JestJson, jestResults, launch, noResults, readJson, tooOld } from './js/launch.ts';
-import { reportOf } from './js/report.ts';
-import type { Runner } from './runner.ts';
+import { absolute, compare, type JestJson, jestResults, launch, noResults, readJson, tooOld } from '../js/launch.ts';
+import { reportOf } from '../js/report.ts';
+import type { Runner } from '../runner.ts';
 
 const OLDEST = 27;
 
-export const jest: Runner = {
+export const runner: Runner = {
   command: () => 'jest',
   tests: ['**/__tests__/**/*.?(c|m)[jt]s?(x)', '**/?(*.){test,spec}.?(c|m)[jt]s?(x)'],
   compare,

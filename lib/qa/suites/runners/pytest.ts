@@ -1,12 +1,12 @@
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { quote } from '../../loop/text/shell-words.ts';
-import { findOnPath, PACKAGE_ROOT } from '../../process/installation.ts';
-import { type Finished, run } from '../../process/run.ts';
-import { compareModules } from './pytest/edits.ts';
-import { countFinishedFiles, readProcesses, recall } from './pytest/events.ts';
-import { reportOf } from './pytest/report.ts';
-import type { Call, Report, Runner } from './runner.ts';
+import { quote } from '../../../loop/text/shell-words.ts';
+import { findOnPath, PACKAGE_ROOT } from '../../../process/installation.ts';
+import { type Finished, run } from '../../../process/run.ts';
+import { compareModules } from '../pytest/edits.ts';
+import { countFinishedFiles, readProcesses, recall } from '../pytest/events.ts';
+import { reportOf } from '../pytest/report.ts';
+import type { Call, Report, Runner } from '../runner.ts';
 
 const PLUGIN = 'rlcr_check_pytest';
 /** pytest's exit code. */
@@ -65,7 +65,7 @@ async function runPytest(call: Call): Promise<Report | string> {
   return finished.code === NO_TESTS ? 'pytest found no tests to run.' : reportOf(processes, call);
 }
 
-export const pytest: Runner = {
+export const runner: Runner = {
   command: ownCommand,
   tests: ['**/test_*.py', '**/*_test.py'],
   run: runPytest,

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import { asGlob, compare, launch, noResults, tallied, tooOld } from './js/launch.ts';
-import { type Results, reportOf } from './js/report.ts';
-import type { Runner } from './runner.ts';
+import { asGlob, compare, launch, noResults, tallied, tooOld } from '../js/launch.ts';
+import { type Results, reportOf } from '../js/report.ts';
+import type { Runner } from '../runner.ts';
 
 const OLDEST = 3;
 const SEPARATOR = ' › ';
@@ -69,7 +69,7 @@ function readTap(tap: string, crashesByFile: Map<string, string[]>): Results {
   );
 }
 
-export const ava: Runner = {
+export const runner: Runner = {
   command: () => 'ava',
   tests: [
     '**/{*.{test,spec},test-*}.{js,cjs,mjs,ts}',
