@@ -3,7 +3,7 @@ import { basename, join, parse, resolve } from 'node:path';
 import { AGENTS } from '../agents/table.ts';
 import { CONFIG_FILE, sidecarOf } from '../authored/locations.ts';
 import { git, gitOrNull, type Repo } from '../git/repo.ts';
-import { readStatus } from '../git/work-tree.ts';
+import { readGitStatus } from '../git/work-tree.ts';
 import { type LinkedTree, listWorkTrees } from '../git/work-trees.ts';
 import { Refusal } from '../loop/problem.ts';
 import { checkCommitted } from '../loop/stop/tree.ts';
@@ -76,7 +76,7 @@ function carriedFor({ root }: Repo, plan: GivenPlan, locks: string[]): string[] 
 
 /** A new tree starts from HEAD, so it would go without an edit to the plan or the config. */
 async function assertCommitted(repo: Repo, paths: string[]): Promise<void> {
-  const { modified } = await readStatus(repo);
+  const { modified } = await readGitStatus(repo);
   const edited = modified.filter((file) => paths.some((path) => `${file}/`.startsWith(`${path}/`)));
   if (edited.length > 0) throw new Refusal(...checkCommitted(edited));
 }

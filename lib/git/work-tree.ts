@@ -53,7 +53,7 @@ async function readUnwatched(repo: Repo): Promise<Unwatched> {
 }
 
 /** What `git status` can see, whatever its settings would hide. */
-export async function readStatus(repo: Repo): Promise<Omit<WorkTree, keyof Unwatched>> {
+export async function readGitStatus(repo: Repo): Promise<Omit<WorkTree, keyof Unwatched>> {
   const lines = records(await git(repo, STATUS), '\0');
   const header = (name: string, none: string): string | null => {
     const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2];
@@ -63,7 +63,7 @@ export async function readStatus(repo: Repo): Promise<Omit<WorkTree, keyof Unwat
   const submodules = await Promise.all(
     entries
       .filter(({ isWithin }) => isWithin)
-      .map(async ({ path }) => ({ path, tree: await readStatus({ ...repo, root: join(repo.root, path) }) })),
+      .map(async ({ path }) => ({ path, tree: await readGitStatus({ ...repo, root: join(repo.root, path) }) })),
   );
   const paths = (list: 'modified' | 'untracked'): string[] => [
     ...entries.flatMap(({ kind, path, isWithin }) =>
@@ -81,7 +81,7 @@ export async function readStatus(repo: Repo): Promise<Omit<WorkTree, keyof Unwat
 
 /** How the files on disk differ from HEAD. */
 export async function readWorkTree(repo: Repo): Promise<WorkTree> {
-  const [status, unwatched] = await Promise.all([readStatus(repo), readUnwatched(repo)]);
+  const [status, unwatched] = await Promise.all([readGitStatus(repo), readUnwatched(repo)]);
   return { ...status, ...unwatched };
 }
 

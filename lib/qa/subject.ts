@@ -2,7 +2,7 @@ import type { Config } from '../../schemas/config.ts';
 import type { Plan } from '../../schemas/plan.ts';
 import { CONFIG_FILE, GOAL_FILE } from '../authored/locations.ts';
 import type { Repo } from '../git/repo.ts';
-import { readStatus } from '../git/work-tree.ts';
+import { readGitStatus } from '../git/work-tree.ts';
 import { Refusal } from '../loop/problem.ts';
 import { listed } from '../loop/text/wording.ts';
 import { cliCommand } from '../process/installation.ts';
@@ -47,7 +47,7 @@ function defaultPlan({ root }: Repo, branch: string | null, config: Config): Giv
 
 /** What a `qa` command works on. An open session lends its locked plan and config. */
 export async function requestFor(repo: Repo, given?: GivenPlan): Promise<Request> {
-  const { head, branch } = await readStatus(repo);
+  const { head, branch } = await readGitStatus(repo);
   if (head === null) {
     const message = 'A result is stamped with a commit, and the branch has none.';
     const commands = [`git commit --allow-empty -m 'Initial commit'`];

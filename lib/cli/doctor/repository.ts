@@ -5,7 +5,7 @@ import { type Diagnosis, failed, ok, PATIENCE_SECONDS, warning } from '../../age
 import { resolveCommit } from '../../git/history.ts';
 import { readRefs } from '../../git/refs.ts';
 import type { Repo } from '../../git/repo.ts';
-import { readStatus } from '../../git/work-tree.ts';
+import { readGitStatus } from '../../git/work-tree.ts';
 import { oneLine } from '../../loop/text/printable.ts';
 import { quote } from '../../loop/text/shell-words.ts';
 import { listed } from '../../loop/text/wording.ts';
@@ -31,7 +31,7 @@ export async function checkBase(repo: Repo, config: Config): Promise<Diagnosis[]
   const head = await resolveCommit(repo, 'HEAD');
   if (head === null)
     return [warning({ code: 'target', message: 'There is no commit to start from.', fix: 'Make a first commit.' })];
-  const [{ branch }, refs] = await Promise.all([readStatus(repo), readRefs(repo, config.push.exempt)]);
+  const [{ branch }, refs] = await Promise.all([readGitStatus(repo), readRefs(repo, config.push.exempt)]);
   const { base, target } = await firstRange(repo, { head, branch, refs }, { config: config.base }, null);
   const checkGuidelines = async (): Promise<Diagnosis[]> => {
     const { guidelines } = config.review;

@@ -1,7 +1,7 @@
 import type { Session } from '../../../schemas/session.ts';
 import { contentDigest } from '../../git/content.ts';
 import type { Repo } from '../../git/repo.ts';
-import { readStatus } from '../../git/work-tree.ts';
+import { readGitStatus } from '../../git/work-tree.ts';
 import { unique } from '../../loop/lists.ts';
 import { endReviewed, wouldAccept } from '../../loop/rounds/round.ts';
 import type { Inspection } from '../../loop/stop/decide.ts';
@@ -54,7 +54,7 @@ async function withQa<Rows>(
 /** New untracked files are litter, and nobody's work. */
 async function lookAtTree(repo: Repo, ready: Ready, { tally }: Calls): Promise<TreeChange | null> {
   const [tree, breaches] = await Promise.all([
-    readStatus(repo),
+    readGitStatus(repo),
     checkLocks(repo, ready.session, { place: 'work tree' }),
   ]);
   const locked = breaches.flatMap(({ file }) => file ?? []);
