@@ -100,7 +100,8 @@ test('killed at any write, amend has either finished or changed nothing', () => 
     world.at('..').sh('rm -rf repo && cp -a saved repo');
     world.run('rlcr-check', ['amend', '--file', '../new.md'], { env: { FAULT: `kill:${nth}`, NODE_OPTIONS } });
     const wasCommitted = world.git('log', '-1', '--format=%s').startsWith('Amend');
-    const isFinished = world.status().id !== id;
+    // Any command undoes an amendment that was cut short.
+    const isFinished = world.json('status').id !== id;
     if (!isFinished) expect(everything(world)).toEqual(before);
     outcomes.push(isFinished ? 'finished' : wasCommitted ? 'commit undone' : 'undone');
   }

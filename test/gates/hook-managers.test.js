@@ -110,7 +110,7 @@ describe('two gits on one clone', () => {
     const world = worldOn(context, 'newer');
     world.start();
     useGit(context, world, 'older');
-    expect(world.status().gates_problem.message).toContain('a newer git set them up');
+    expect(world.json('status').gates_problem.message).toContain('a newer git set them up');
     world.cli('next');
     for (const kind of GITS) {
       useGit(context, world, kind).cli('init');

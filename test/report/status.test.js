@@ -104,12 +104,12 @@ test('gates that git does not run are shown, with or without a session, and its 
   const repo = project({ init: false });
   const none = repo.cli('status').stdout;
   expect(none).toContain('Git does not run the commit and push gates');
-  expect(repo.status()).toMatchObject({ id: null, gates_problem: { code: 'gates' } });
+  expect(repo.json('status')).toMatchObject({ id: null, gates_problem: { code: 'gates' } });
   repo.start();
-  expect(repo.status().gates_problem).toBeNull();
+  expect(repo.json('status').gates_problem).toBeNull();
   repo.write({ '.git/rlcr/shims': null });
   expect(repo.cli('status').stdout).toMatch(/^Gates {5}OFF Git does not run the commit and push gates/m);
-  repo.paste(repo.status().gates_problem.commands);
+  repo.paste(repo.json('status').gates_problem.commands);
   expect(repo.cli('status').stdout).not.toContain('Gates');
 });
 
@@ -127,7 +127,7 @@ test('--all shows each work tree, the halted one first, with commands that work 
   repo.write({ '../gone': null });
 
   const { sessions } = busy.json('status', '--all');
-  expect(sessions).toEqual([stuck, busy, repo].map((tree) => tree.status()));
+  expect(sessions).toEqual([stuck, busy, repo].map((tree) => tree.json('status')));
   const { stdout, code } = repo.cli('status', '--all');
   expect([code, stdout.match(/^[A-Z]+/gm)]).toEqual([0, ['IMPASSE', 'ACTIVE', 'COMPLETE']]);
   expect(stdout).toContain(`${repo.root} (here)`);

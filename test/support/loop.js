@@ -3,8 +3,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { statusOf } from '../../lib/report/json/status.ts';
 import { readPointer } from '../../lib/store/pointer.ts';
-import { prepare } from './prepared.js';
+import { readLatestSession } from '../../lib/store/state.ts';
+import { prepare, sharedStep } from './prepared.js';
 import { emptyWorld, furnish } from './world.js';
 
 export const PLAN = `# Cart
@@ -64,15 +66,17 @@ export function blockedBlock(ids, invariant = 'plan-byte-lock', resolution = 'ca
   return `## Blocked By Invariant\n- Invariant: ${invariant}\n- Findings blocked: ${ids}\n- Canonical resolution: ${resolution}\n`;
 }
 
-/** The open session's folder is read from its pointer, which spares starting the CLI. */
+/** The pointer names the open session also when its state cannot be read. */
 function sessionDir(place) {
   const { id } = readPointer(place.root);
   return id ? `.rlcr/sessions/${id}` : place.status().dir;
 }
 
 const verbs = {
+  /** What `status --json` says of the session, without starting the CLI. */
   status() {
-    return this.json('status');
+    const session = readLatestSession(this.root);
+    return session ? statusOf(session, 'rlcr-check') : { id: null, status: null };
   },
 
   /** A file of the current session. */
@@ -102,7 +106,9 @@ const verbs = {
   },
 
   start(...flags) {
-    return this.cli('start', this.plan, '--reviewer-command', `sh ${this.top}/reviewer.sh`, ...flags);
+    return sharedStep(this, ['start', this.plan, flags], () =>
+      this.cli('start', this.plan, '--reviewer-command', `sh ${this.top}/reviewer.sh`, ...flags),
+    );
   },
 
   /** Fills in the round's scaffolds. Findings are claimed fixed unless `claims` says otherwise. */
@@ -121,17 +127,21 @@ const verbs = {
 
   /** Commits a new version of a file. */
   work(file = 'src/cart.js') {
-    return this.commit({
-      [file]: `${this.exists(file) ? this.read(file) : ''}// ${file} at ${this.git('rev-parse', 'HEAD')}\n`,
-    });
+    return sharedStep(this, ['work', file], () =>
+      this.commit({
+        [file]: `${this.exists(file) ? this.read(file) : ''}// ${file} at ${this.git('rev-parse', 'HEAD')}\n`,
+      }),
+    );
   },
 
   /** One whole round: work, paperwork, and a stop that gets this reply. */
   round(reply = answer(), paperwork = {}) {
     this.work();
-    this.fill(paperwork);
-    this.reviewer(reply);
-    return this.cli('next');
+    return sharedStep(this, ['round', reply, paperwork], () => {
+      this.fill(paperwork);
+      this.reviewer(reply);
+      return this.cli('next');
+    });
   },
 
   finalize(line = 'Outcome: no-op (already-minimal)') {
@@ -171,8 +181,10 @@ export function project({
   const committed = { 'README.md': '# Shop\n', ...(tracked && { [plan]: text }), ...files };
   const world = scratch({ files: committed, init, ...options });
   Object.assign(world, verbs, { plan });
-  if (!tracked) world.write({ [plan]: text });
-  if (branch !== 'main') world.git('switch', '-q', '-c', branch);
-  world.reviewer(answer());
+  sharedStep(world, ['branch', branch, tracked || { [plan]: text }], () => {
+    if (!tracked) world.write({ [plan]: text });
+    if (branch !== 'main') world.git('switch', '-q', '-c', branch);
+    world.reviewer(answer());
+  });
   return world;
 }
