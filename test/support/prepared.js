@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { writeFileSync as writeAtomically } from 'atomically';
 
 /** Stands for the world's folder in a stored copy, since git's config and the hooks hold absolute paths. */
 const TOP = '/<top of the world>';
@@ -18,20 +19,30 @@ export function setup() {
   return () => fs.rmSync(store, { recursive: true, force: true });
 }
 
-/** Times are kept, since the commit gate goes by which file is newer. */
-function copy(from, to, rewrite) {
-  for (const name of fs.readdirSync(from).filter((name) => !name.endsWith('.sample'))) {
-    const [source, target] = [join(from, name), join(to, name)];
-    const stats = fs.lstatSync(source);
-    if (stats.isSymbolicLink()) {
-      fs.symlinkSync(rewrite(fs.readlinkSync(source)), target);
-    } else if (stats.isDirectory()) {
-      fs.mkdirSync(target);
-      copy(source, target, rewrite);
+/** A folder's content as one value, by name. Times are kept, since the commit gate goes by which file is newer. */
+function pack(folder) {
+  const names = fs.readdirSync(folder).filter((name) => !name.endsWith('.sample'));
+  return names.map((name) => {
+    const path = join(folder, name);
+    const stats = fs.lstatSync(path);
+    const entry = { name, mode: stats.mode, time: stats.mtimeMs / 1000 };
+    if (stats.isSymbolicLink()) return { ...entry, link: fs.readlinkSync(path) };
+    return stats.isDirectory() ? { ...entry, inside: pack(path) } : { ...entry, text: fs.readFileSync(path, 'latin1') };
+  });
+}
+
+function unpack(entries, folder) {
+  for (const { name, mode, time, link, inside, text } of entries) {
+    const path = join(folder, name);
+    if (link) {
+      fs.symlinkSync(link, path);
+    } else if (inside) {
+      fs.mkdirSync(path);
+      unpack(inside, path);
     } else {
-      fs.writeFileSync(target, rewrite(fs.readFileSync(source, 'latin1')), { encoding: 'latin1', mode: stats.mode });
+      fs.writeFileSync(path, text, { encoding: 'latin1', mode });
     }
-    fs.lutimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+    fs.lutimesSync(path, time, time);
   }
 }
 
@@ -47,25 +58,15 @@ function stampOf({ top, root, env }) {
 }
 
 function restore(stored, world) {
-  const located = (text) => text.replaceAll(TOP, world.top);
+  const { entries, result } = JSON.parse(fs.readFileSync(stored, 'utf8').replaceAll(TOP, world.top));
   for (const name of fs.readdirSync(world.top)) fs.rmSync(join(world.top, name), { recursive: true });
-  copy(join(stored, 'world'), world.top, located);
+  unpack(entries, world.top);
   world.git('update-index', '-q', '--refresh');
-  return JSON.parse(located(fs.readFileSync(join(stored, 'result'), 'utf8')));
+  return result;
 }
 
 function keep(stored, world, result) {
-  const placeless = (text) => text.replaceAll(world.top, TOP);
-  const draft = fs.mkdtempSync(`${stored}-`);
-  fs.mkdirSync(join(draft, 'world'));
-  copy(world.top, join(draft, 'world'), placeless);
-  fs.writeFileSync(join(draft, 'result'), placeless(JSON.stringify(result ?? null)));
-  try {
-    fs.symlinkSync(draft, stored);
-  } catch (error) {
-    // Another worker stored the same world first.
-    if (error.code !== 'EEXIST') throw error;
-  }
+  writeAtomically(stored, JSON.stringify({ entries: pack(world.top), result }).replaceAll(world.top, TOP));
   return result;
 }
 
