@@ -38,7 +38,7 @@ describe('the prompt', () => {
     const world = project({
       files: {
         [CONFIG]: 'review:\n  guidelines: ./REVIEW.md\n',
-        'REVIEW.md': 'Money is whole cents.\n',
+        'REVIEW.md': '\uFEFFMoney is whole cents.\rRound last.\r',
         '.gitattributes': 'gen/** linguist-generated\n',
       },
     });
@@ -65,7 +65,7 @@ describe('the prompt', () => {
     expect(prompt).toContain('rename from README.md');
 
     const [guidelines] = prompt.split('## The plan');
-    expect(guidelines).toMatch(/\nMoney is whole cents\.[\s\S]*\nNames are nouns\./);
+    expect(guidelines).toMatch(/\nMoney is whole cents\.\nRound last\.[\s\S]*\nNames are nouns\./);
     expect([...shown.map((path) => `+in ${path}`), '+  exclude:'].map((part) => count(prompt, part))).toEqual([
       1, 1, 1,
     ]);
