@@ -23,8 +23,8 @@ function project(name, include, others = []) {
 
 export default defineConfig({
   test: {
-    // A worker often only waits, for the disk or for a timeout.
-    maxWorkers: availableParallelism() + 1,
+    // Vitest would leave a core to its main process, which here has little to do.
+    maxWorkers: availableParallelism(),
     globalSetup: 'test/support/prepared.js',
     coverage: { include: ['lib/loop/**', 'lib/authored/**'], reporter: 'text' },
     projects: [
