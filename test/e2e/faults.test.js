@@ -23,7 +23,7 @@ function atEveryWrite(world, mode, args, check) {
     const { code, out } = world.run('rlcr-check', args, { env });
     if (!out.includes('FAULT')) return expect(nth).toBeGreaterThan(4);
     if (mode === 'full') expect([code, out]).toEqual([2, expect.stringContaining('Free some disk space')]);
-    check(world.status());
+    check(world.json('status'));
   }
 }
 
