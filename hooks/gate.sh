@@ -20,7 +20,7 @@ if [ "$hook" = pre-push ]; then
 elif [ -e .rlcr/sessions/open.json ]; then
   [ -f .rlcr/sessions/.checked ] && is_as_checked <.rlcr/sessions/.checked 2>/dev/null && exit 0
 elif [ ! -d .humanize/rlcr ]; then
-  # Where no session or scenario has ever run, there is nothing private to stage. `init` alone makes `copies`.
+  # Where no session or scenario has ever run, there is nothing private to stage. Even `init` makes `copies`.
   [ -d .rlcr/sessions ] || [ -d .rlcr/qa ] || [ -e .rlcr/lessons.md ] || exit 0
   git diff --cached --quiet -- .rlcr/sessions .rlcr/qa .rlcr/copies .rlcr/lessons.md && exit 0
 fi
