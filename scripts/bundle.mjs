@@ -1,4 +1,5 @@
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 // The oxc packages are native. Everything else is bundled, since loading from node_modules takes three times as long.
@@ -59,10 +60,11 @@ function bundleHook(name) {
 async function bundleCli() {
   const [whole, ...hooks] = await Promise.all([bundleMain('main'), ...HOOKS.map(bundleHook)]);
   const byHook = Object.fromEntries(HOOKS.map((name, at) => [name, hooks[at].file]));
+  const commands = readdirSync('lib/cli/commands').map((file) => basename(file, '.ts'));
   const bin = await build({
     // In a raw template, the text of OpenCode's plugin would make this file look like an ES module to package linters.
     ...commonJs("__dirname+'/lib'", {
-      define: { BUNDLES: JSON.stringify({ whole: whole.file, byHook }) },
+      define: { BUNDLES: JSON.stringify({ whole: whole.file, byHook }), COMMAND_NAMES: JSON.stringify(commands) },
       supported: { 'template-literal': false },
     }),
     entryPoints: ['lib/cli/bin.ts'],

@@ -7,9 +7,11 @@ import { basename, join } from 'node:path';
 const run = (command, cwd) => execSync(command, { cwd, stdio: ['ignore', 2, 2] });
 const install = (flag, cwd) => run(`npm ci --global=false --prefix . --ignore-scripts ${flag}`, cwd);
 
+const isNpmsClone = basename(process.cwd()).startsWith('git-clone');
+
 // To install a git URL globally, npm prepares a temporary clone with --global still set. So it installs no build
 // tools, and replaces the package's global folder with a link to the clone, which it is about to delete.
-if (process.env.npm_config_global === 'true' && basename(process.cwd()).startsWith('git-clone')) {
+if (process.env.npm_config_global === 'true' && isNpmsClone) {
   if (!existsSync('node_modules/esbuild')) install('--include=dev');
   const installed = join(process.env.npm_config_global_prefix, 'lib/node_modules/rlcr-check');
   if (existsSync(installed) && realpathSync(installed) === process.cwd()) {
@@ -18,4 +20,5 @@ if (process.env.npm_config_global === 'true' && basename(process.cwd()).startsWi
     install('--omit=dev --include=optional', installed);
   }
 }
-run('npm run build');
+// npm prepares its clone twice: after it has installed there, and again before it packs.
+if (!(isNpmsClone && existsSync('dist/types'))) run('npm run build');

@@ -1,4 +1,4 @@
-// Fault 14: for every exit reason, the printed commands are run verbatim and must lead on to a push.
+// For every exit reason, the printed commands are run verbatim and must lead on to a push.
 import { describe, expect, test } from 'vitest';
 import { answer, blockedBlock, finding, PLAN, project } from '../support/loop.js';
 

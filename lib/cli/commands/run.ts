@@ -6,8 +6,8 @@ import { AGENT_NAMES, type AgentName } from '../../agents/table.ts';
 import type { RunRequest } from '../../driver/request.ts';
 import { type Outcome, Run } from '../../driver/run.ts';
 import { openRepo, type Repo } from '../../git/repo.ts';
+import type { RunView } from '../../loop/run/events.ts';
 import { streamView } from '../../report/json/run.ts';
-import { liveView } from '../../report/terminal/run-live.ts';
 import { plainView } from '../../report/terminal/run-plain.ts';
 import { insideRepository } from '../../store/files.ts';
 import { type GivenPlan, givenPlan } from '../../store/plan.ts';
@@ -89,11 +89,16 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-async function run(plans: string[], flags: Flags): Promise<void> {
+async function viewFor({ json }: Flags, cwd: string): Promise<RunView> {
   const { stdout } = process;
+  if (json) return streamView(stdout);
+  if (!stdout.isTTY || process.env.TERM === 'dumb') return plainView(stdout, cwd);
+  return (await import('../../report/terminal/run-live.ts')).liveView(stdout, cwd);
+}
+
+async function run(plans: string[], flags: Flags): Promise<void> {
   const cwd = process.cwd();
-  const isLive = stdout.isTTY && process.env.TERM !== 'dumb';
-  const view = flags.json ? streamView(stdout) : isLive ? liveView(stdout, cwd) : plainView(stdout, cwd);
+  const view = await viewFor(flags, cwd);
   try {
     const repo = await openRepo(cwd);
     const request = await requestOf(repo, cwd, plans, flags);
