@@ -15,16 +15,24 @@ const LONG = ['test/**/*.{property,stress}.test.js'];
 // These have runs of their own: npm run test:hosts and test:suites.
 const NEVER = ['**/node_modules/**', 'test/{hosts,suites}/**', 'test/fixtures/**'];
 
+/** Vitest adds the condition `development`, under which the markdown parser is a slower build than the one that ships. */
+const asShipped = {
+  name: 'as-shipped',
+  configResolved({ ssr }) {
+    ssr.resolve.conditions = ['node'];
+  },
+};
+
 function project(name, include, others = []) {
   // Without isolation a worker loads lib/ once. No test mocks a module, and each has a repository of its own.
   const settings = { isolate: false, testTimeout: 180_000, hookTimeout: 180_000 };
-  return { test: { name, include, exclude: [...NEVER, ...others], ...settings } };
+  return { plugins: [asShipped], test: { name, include, exclude: [...NEVER, ...others], ...settings } };
 }
 
 export default defineConfig({
   test: {
-    // Vitest would leave a core to its main process, which here has little to do.
-    maxWorkers: availableParallelism(),
+    // A worker often waits, for the disk or for a timeout under test, and the spare one uses that time.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: 'test/support/prepared.js',
     coverage: { include: ['lib/loop/**', 'lib/authored/**'], reporter: 'text' },
     projects: [

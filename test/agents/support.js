@@ -1,4 +1,5 @@
 import { printedCommands, project } from '../support/loop.js';
+import { sharedStep } from '../support/prepared.js';
 
 export const SETTINGS = {
   claude: '.claude/settings.json',
@@ -11,9 +12,11 @@ export const SETTINGS = {
 /** A project with these hosts' hooks installed and committed. */
 export function hosted(hosts = ['claude'], options = {}) {
   const world = project({ init: false, ...options });
-  const printed = printedCommands(world.cli('init', '--host', ...hosts).out);
-  world.sh(printed.filter((command) => command.startsWith('git ')).join('\n'));
-  world.push('HEAD:main');
+  sharedStep(world, ['hosted', hosts], () => {
+    const printed = printedCommands(world.cli('init', '--host', ...hosts).out);
+    world.sh(printed.filter((command) => command.startsWith('git ')).join('\n'));
+    world.push('HEAD:main');
+  });
   return world;
 }
 
@@ -42,5 +45,5 @@ export function stop(place, options) {
 
 export function startAs(world, env, ...flags) {
   const args = ['start', world.plan, '--reviewer-command', `sh ${world.top}/reviewer.sh`, ...flags];
-  return world.run('rlcr-check', args, { env });
+  return sharedStep(world, ['start as', env, world.plan, flags], () => world.run('rlcr-check', args, { env }));
 }

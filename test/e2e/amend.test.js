@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { killedAtEachWrite } from '../support/faults.js';
 import { answer, blockedBlock, PLAN, project } from '../support/loop.js';
-import { PROJECT } from '../support/world.js';
 
 const AMENDED = PLAN.replace('Discounts apply.', 'Discounts apply before tax.');
 const TASKS = '# Cart\n\n- [ ] Add totals\n- [ ] Call the old API\n- [ ] Add tax\n';
@@ -92,13 +92,9 @@ test('a plan from standard input is locked as a copy, and amended with no commit
 test('killed at any write, amend has either finished or changed nothing', () => {
   const world = atImpasse();
   world.write({ '../new.md': AMENDED });
-  world.sh('cp -a . ../saved');
   const [before, { id }] = [everything(world), world.status()];
-  const NODE_OPTIONS = `--require "${PROJECT}test/support/fail-write.cjs"`;
   const outcomes = [];
-  for (let nth = 1; nth < 60 && !outcomes.includes('finished'); nth += 1) {
-    world.at('..').sh('rm -rf repo && cp -a saved repo');
-    world.run('rlcr-check', ['amend', '--file', '../new.md'], { env: { FAULT: `kill:${nth}`, NODE_OPTIONS } });
+  for (const _ of killedAtEachWrite(world, ['amend', '--file', '../new.md'])) {
     const wasCommitted = world.git('log', '-1', '--format=%s').startsWith('Amend');
     // Any command undoes an amendment that was cut short.
     const isFinished = world.json('status').id !== id;

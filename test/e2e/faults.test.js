@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { killedAtEachWrite, outOfSpaceAtEachWrite } from '../support/faults.js';
 import { answer, finding, project } from '../support/loop.js';
-import { PROJECT } from '../support/world.js';
 
 const BUG = answer({ findings: [finding('Totals ignore tax')] });
 const PATIENT = { timeout: 60_000, interval: 50 };
@@ -14,23 +14,17 @@ function readyToStop(reply, ...flags) {
   return world;
 }
 
-/** Runs the command once for each of its writes, from the same state, with that write going wrong. */
-function atEveryWrite(world, mode, args, check) {
-  world.sh('cp -a . ../saved');
-  for (let nth = 1; ; nth += 1) {
-    world.at('..').sh('rm -rf repo && cp -a saved repo');
-    const env = { FAULT: `${mode}:${nth}`, NODE_OPTIONS: `--require "${PROJECT}test/support/fail-write.cjs"` };
-    const { code, out } = world.run('rlcr-check', args, { env });
-    if (!out.includes('FAULT')) return expect(nth).toBeGreaterThan(4);
-    if (mode === 'full') expect([code, out]).toEqual([2, expect.stringContaining('Free some disk space')]);
-    check(world.json('status'));
+describe.each([
+  ['a kill', killedAtEachWrite],
+  ['a full disk', outOfSpaceAtEachWrite],
+])('%s at every write', (_, faults) => {
+  function atEveryWrite(world, args, check) {
+    for (const _ of faults(world, args)) check(world.json('status'));
   }
-}
 
-describe.each(['kill', 'full'])('%s at every write', (mode) => {
   test('of start leaves no session or a whole one', () => {
     const world = project();
-    atEveryWrite(world, mode, ['start', world.plan, '--reviewer-command', 'true'], ({ id }) => {
+    atEveryWrite(world, ['start', world.plan, '--reviewer-command', 'true'], ({ id }) => {
       expect(world.start().code).toBe(id ? 2 : 0);
       expect(world.status()).toMatchObject({ status: 'active', inherited_delta: false });
       expect(world.sh('cd .rlcr/sessions && ls */round-0-*.md */plan.md | wc -l').stdout.trim()).toBe('4');
@@ -39,7 +33,7 @@ describe.each(['kill', 'full'])('%s at every write', (mode) => {
 
   test('of a round counts it once', () => {
     const world = readyToStop(BUG);
-    atEveryWrite(world, mode, ['next'], ({ round }) => {
+    atEveryWrite(world, ['next'], ({ round }) => {
       if (round === 0) world.cli('next');
       const { dir, ...status } = world.status();
       expect(status).toMatchObject({
@@ -58,7 +52,7 @@ describe.each(['kill', 'full'])('%s at every write', (mode) => {
 
   test('of an acceptance still ends in a receipt', () => {
     const world = readyToStop(answer(), '--no-finalize');
-    atEveryWrite(world, mode, ['next'], ({ id, status }) => {
+    atEveryWrite(world, ['next'], ({ id, status }) => {
       if (status === 'active') expect(world.cli('next').code).toBe(0);
       expect([world.exists(`.rlcr/receipts/${id}.md`), world.push('--dry-run', 'HEAD').code]).toEqual([true, 0]);
     });
@@ -66,7 +60,7 @@ describe.each(['kill', 'full'])('%s at every write', (mode) => {
 
   test('of cancel keeps the gate shut, and cancel then works', () => {
     const world = readyToStop(BUG);
-    atEveryWrite(world, mode, ['cancel'], () => {
+    atEveryWrite(world, ['cancel'], () => {
       expect([world.push().code, world.cli('cancel').code, world.exitReason().reason]).toEqual([1, 0, 'cancelled']);
     });
   });

@@ -1,13 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { printedCommands, project } from '../support/loop.js';
+import { sharedStep } from '../support/prepared.js';
 import { colleague } from './support.js';
 
 /** A feature branch whose session was cancelled after one commit. */
 function unaccepted(options) {
   const world = project(options);
-  world.start();
-  world.work();
-  world.cli('cancel');
+  sharedStep(world, 'unaccepted', () => {
+    world.start();
+    world.work();
+    world.cli('cancel');
+  });
   return world;
 }
 

@@ -1,30 +1,43 @@
-// Preloaded into the CLI. FAULT=kill:N kills it before its Nth change to the file system takes effect;
-// FAULT=full:N fails its Nth write, and all later ones, as a full disk would.
+// Preloaded into the CLI. FAULT=kill copies the repository to ../cuts/N just before the Nth change to the file system,
+// which is what a kill then would leave. FAULT=full:N fails the Nth write, and all later ones, as a full disk would.
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 
 const [mode, nth] = process.env.FAULT.split(':');
-const CALLS = {
-  kill: ['renameSync', 'linkSync', 'rmSync', 'appendFileSync'],
-  full: ['writeSync', 'linkSync', 'appendFileSync'],
-};
 const { writeSync } = fs;
-let count = 0;
 
-const isLitter = (name, path) => name === 'rmSync' && String(path).endsWith('.tmp');
+const FAULTS = {
+  kill: {
+    calls: ['renameSync', 'linkSync', 'rmSync', 'appendFileSync'],
+    before: (count) => execFileSync('cp', ['-a', '.', `../cuts/${count}`]),
+  },
+  full: {
+    calls: ['writeSync', 'linkSync', 'appendFileSync'],
+    before(count, name) {
+      if (count < Number(nth)) return;
+      writeSync(2, 'FAULT\n');
+      throw Object.assign(new Error(`ENOSPC: no space left on device, ${name}`), { code: 'ENOSPC', syscall: name });
+    },
+  },
+};
+
+let count = 0;
+let isExiting = false;
 
 // The one write on exit is the code cache, which is no part of a session.
 process.on('exit', () => {
-  count = -Infinity;
+  isExiting = true;
 });
 
-for (const name of CALLS[mode]) {
+const isOutput = (target) => target === 1 || target === 2;
+const isLitter = (name, target) => name === 'rmSync' && String(target).endsWith('.tmp');
+
+for (const name of FAULTS[mode].calls) {
   const original = fs[name];
-  fs[name] = (...args) => {
-    if (args[0] === 1 || args[0] === 2 || isLitter(name, args[0]) || ++count < Number(nth)) return original(...args);
-    writeSync(2, 'FAULT\n');
-    if (mode === 'kill') process.kill(process.pid, 'SIGKILL');
-    throw Object.assign(new Error(`ENOSPC: no space left on device, ${name}`), { code: 'ENOSPC', syscall: name });
+  fs[name] = (target, ...rest) => {
+    if (!isExiting && !isOutput(target) && !isLitter(name, target)) FAULTS[mode].before(++count, name);
+    return original(target, ...rest);
   };
 }
 syncBuiltinESMExports();

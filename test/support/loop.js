@@ -18,20 +18,23 @@ export const PLAN = `# Cart
 `;
 
 /** An empty folder, in no repository, that is removed when the test ends. */
-export function folder() {
-  const world = emptyWorld();
+export function folder(name) {
+  const world = emptyWorld(name);
   onTestFinished(world.remove);
   return world;
 }
 
-/** A world that is removed when the test ends. It takes the options of `createWorld`; `init` installs the gates. */
-export function scratch({ init = false, ...options } = {}) {
-  const world = emptyWorld(options.name);
-  onTestFinished(world.remove);
+function setUp(world, { init = false, ...options }) {
   prepare(world, { init, ...options }, () => {
     furnish(world, options);
     if (init) world.cli('init');
   });
+}
+
+/** A world that is removed when the test ends. It takes the options of `createWorld`; `init` installs the gates. */
+export function scratch(options = {}) {
+  const world = folder(options.name);
+  setUp(world, options);
   return world;
 }
 
@@ -136,8 +139,8 @@ const verbs = {
 
   /** One whole round: work, paperwork, and a stop that gets this reply. */
   round(reply = answer(), paperwork = {}) {
-    this.work();
     return sharedStep(this, ['round', reply, paperwork], () => {
+      this.work();
       this.fill(paperwork);
       this.reviewer(reply);
       return this.cli('next');
@@ -151,8 +154,10 @@ const verbs = {
 
   /** A session from start to receipt. */
   accept(...flags) {
-    this.start('--no-finalize', ...flags);
-    const { code, out } = this.round();
+    const { code, out } = sharedStep(this, ['accept', this.plan, flags], () => {
+      this.start('--no-finalize', ...flags);
+      return this.round();
+    });
     if (code !== 0) throw new Error(`The work was not accepted:\n${out}`);
   },
 
@@ -179,9 +184,10 @@ export function project({
   ...options
 } = {}) {
   const committed = { 'README.md': '# Shop\n', ...(tracked && { [plan]: text }), ...files };
-  const world = scratch({ files: committed, init, ...options });
-  Object.assign(world, verbs, { plan });
-  sharedStep(world, ['branch', branch, tracked || { [plan]: text }], () => {
+  const repository = { files: committed, init, ...options };
+  const world = Object.assign(folder(options.name), verbs, { plan });
+  prepare(world, [repository, branch, tracked || { [plan]: text }], () => {
+    setUp(world, repository);
     if (!tracked) world.write({ [plan]: text });
     if (branch !== 'main') world.git('switch', '-q', '-c', branch);
     world.reviewer(answer());

@@ -66,7 +66,8 @@ function restore(stored, world) {
 }
 
 function keep(stored, world, result) {
-  writeAtomically(stored, JSON.stringify({ entries: pack(world.top), result }).replaceAll(world.top, TOP));
+  const text = JSON.stringify({ entries: pack(world.top), result }).replaceAll(world.top, TOP);
+  writeAtomically(stored, text, { fsync: false });
   return result;
 }
 
@@ -74,7 +75,6 @@ function arriveAt(world, steps, takeLastStep) {
   const store = process.env.PREPARED_WORLDS;
   if (!store) return takeLastStep();
   const stored = join(store, createHash('sha256').update(JSON.stringify(steps)).digest('hex'));
-  trails.delete(world.top);
   const result = fs.existsSync(stored) ? restore(stored, world) : keep(stored, world, takeLastStep());
   trails.set(world.top, { steps, stamp: stampOf(world) });
   return result;
@@ -85,7 +85,10 @@ export function prepare(world, recipe, build) {
   arriveAt(world, [recipe], build);
 }
 
-/** Takes a step, and gives its result. Once a test has done anything else to its world, no step is shared. */
+/**
+ * Takes a step, which may be made of others, and gives its result. `recipe` is all that decides what `take` does.
+ * Once a test has done anything else to its world, no step is shared.
+ */
 export function sharedStep(world, recipe, take) {
   const trail = trails.get(world.top);
   if (trail && trail.stamp === stampOf(world)) return arriveAt(world, [...trail.steps, recipe], take);
