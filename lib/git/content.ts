@@ -55,6 +55,7 @@ export function parseChanges(raw: string): Change[] {
 }
 
 export async function changesBetween(repo: Repo, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
   return parseChanges(await git(repo, ['diff-tree', '-z', ...EVERY_CHANGE, from, to, ...CONTENT_ONLY]));
 }
 

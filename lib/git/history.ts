@@ -15,6 +15,7 @@ export function resolveCommit(repo: Repo, rev: string): Promise<string | null> {
 
 /** Commits that change content, oldest first. */
 export async function commitsBetween(repo: Repo, from: string, to: string): Promise<Commit[]> {
+  if (from === to) return [];
   const flags = ['--reverse', '--topo-order', '--full-history', '--format=%x00%H %s'];
   const output = await git(repo, ['rev-list', ...flags, to, `^${from}`, ...CONTENT_ONLY]);
   return [...output.matchAll(/\0(\w+) ([^\n]*)/g)].map(([, id = '', subject = '']) => ({ id, subject }));

@@ -8,12 +8,13 @@ import { hasImplementer } from '../loop/rounds/archetypes.ts';
 import { freshSession } from '../loop/rounds/fresh.ts';
 import type { Source } from '../loop/rounds/lineage.ts';
 import { cliCommand } from '../process/installation.ts';
-import { readBytes } from '../store/files.ts';
+import { listDir, readBytes } from '../store/files.ts';
 import { withNewId, writeEntry } from '../store/journal.ts';
 import { SESSIONS_DIR, sessionDir, snapshotFile, TEMPLATES_DIR } from '../store/layout.ts';
 import { ignorePrivateFiles } from '../store/private-files.ts';
 import { whileWriting } from '../store/session-mutexes.ts';
 import { formatState, readOpenSession, stateFile, writePointer } from '../store/state.ts';
+import type { Render } from '../store/templates.ts';
 import { endingFiles } from './ending.ts';
 import { activeFromNow, entryOf } from './journal-entry.ts';
 import { lineageFiles } from './lineage-files.ts';
@@ -36,15 +37,20 @@ function refuseIfOpen({ root }: Repo): void {
   });
 }
 
-async function firstFiles(repo: Repo, session: Session, source: Source | null): Promise<Files> {
-  const render = rendererFor(repo, session, TEMPLATES_DIR);
-  // An override that cannot render an ending must fail now, while it can still be edited.
+/** An override that cannot render an ending must fail now, while it can still be edited. */
+function tryOverrides(repo: Repo, session: Session, render: Render): void {
+  if (listDir(repo.root, TEMPLATES_DIR).length === 0) return;
   endingFiles(
     repo,
     session,
     { reason: 'cancelled', trigger: 'operator', findings: [], detail: '', unreviewed: [] },
     render,
   );
+}
+
+async function firstFiles(repo: Repo, session: Session, source: Source | null): Promise<Files> {
+  const render = rendererFor(repo, session, TEMPLATES_DIR);
+  tryOverrides(repo, session, render);
   const snapshots = session.locks.flatMap((lock) => {
     const bytes = isFolderLock(lock) ? null : readBytes(repo.root, lock.path);
     return bytes ? [[snapshotFile(session, lock.path), bytes]] : [];

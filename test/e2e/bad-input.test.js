@@ -37,6 +37,12 @@ test.each([
     START,
     'undefined variable: typo',
   ],
+  [
+    'a broken template that only an ending would use',
+    'mkdir .rlcr/templates; echo "{{ typo }}" > .rlcr/templates/exit-reason.md',
+    START,
+    '.rlcr/templates/exit-reason.md: undefined variable: typo',
+  ],
   ['criteria that no check covers', ':', ['start', 'docs/plan.md', '--reviewer', 'checks'], 'covers AC-1, AC-2'],
   ['an unknown source', ':', [...START, '--from', 'nope'], 'source-unknown'],
   ['delta-only with no source', ':', [...START, '--scope', 'delta-only'], 'source-needed'],
