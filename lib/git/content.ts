@@ -16,6 +16,20 @@ export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
 }
 
+const OBJECT_ID = /^[\da-f]{40}(?:[\da-f]{24})?$/;
+const answers = new WeakMap<Repo, Map<string, string>>();
+
+/** A query that reads only these revisions. What an id names never changes, so git is asked about it once. */
+async function gitAbout(repo: Repo, revs: string[], args: string[]): Promise<string> {
+  if (!revs.every((rev) => OBJECT_ID.test(rev))) return git(repo, args);
+  const known = answers.get(repo) ?? new Map<string, string>();
+  answers.set(repo, known);
+  const query = args.join('\0');
+  const answer = known.get(query) ?? (await git(repo, args));
+  known.set(query, answer);
+  return answer;
+}
+
 export interface TreeEntry {
   mode: string;
   id: string;
@@ -23,7 +37,7 @@ export interface TreeEntry {
 }
 
 export async function listTree(repo: Repo, rev: string, paths: string[], flags: '-r'[] = []): Promise<TreeEntry[]> {
-  const output = await git(repo, ['--literal-pathspecs', 'ls-tree', '-z', ...flags, rev, '--', ...paths]);
+  const output = await gitAbout(repo, [rev], ['--literal-pathspecs', 'ls-tree', '-z', ...flags, rev, '--', ...paths]);
   return records(output, '\0').map((record) => {
     const tab = record.indexOf('\t');
     const [mode = '', , id = ''] = record.slice(0, tab).split(' ');
@@ -56,7 +70,9 @@ export function parseChanges(raw: string): Change[] {
 
 export async function changesBetween(repo: Repo, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  return parseChanges(await git(repo, ['diff-tree', '-z', ...EVERY_CHANGE, from, to, ...CONTENT_ONLY]));
+  return parseChanges(
+    await gitAbout(repo, [from, to], ['diff-tree', '-z', ...EVERY_CHANGE, from, to, ...CONTENT_ONLY]),
+  );
 }
 
 export async function changedPaths(repo: Repo, from: string, to: string): Promise<string[]> {

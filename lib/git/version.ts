@@ -11,7 +11,8 @@ export function parseVersion(output: string): string | null {
 
 /** Null if PATH has no git that runs. */
 export function gitVersion(): Promise<string | null> {
-  return simpleGit()
+  // By default simple-git sets a timer when git exits, which keeps this process alive for 50 ms more.
+  return simpleGit({ completion: { onClose: true, onExit: false } })
     .raw('--version')
     .then(parseVersion, () => null);
 }

@@ -1,7 +1,8 @@
 import type { ReviewedBy } from '../../../schemas/reviewer.ts';
 import type { ScenarioRow, Session } from '../../../schemas/session.ts';
 import { CONFIG_FILE } from '../../authored/locations.ts';
-import { fileDiffs } from '../../git/patch.ts';
+import { changedPaths } from '../../git/content.ts';
+import { type FileDiff, fileDiffs } from '../../git/patch.ts';
 import type { Repo } from '../../git/repo.ts';
 import { needsReadings } from '../../loop/findings/answer.ts';
 import { idsOf } from '../../loop/lists.ts';
@@ -48,6 +49,11 @@ function numberedByTool({ plan }: Session, planText: string): Session['plan']['c
   );
 }
 
+async function configDiff(repo: Repo, base: string, head: string): Promise<FileDiff | undefined> {
+  const isChanged = (await changedPaths(repo, base, head)).includes(CONFIG_FILE);
+  return isChanged ? (await fileDiffs(repo, base, head, CONFIG_FILE))[0] : undefined;
+}
+
 /** The prompt for `session.reviewer`. */
 export async function reviewPrompt(
   repo: Repo,
@@ -56,9 +62,9 @@ export async function reviewPrompt(
   role: ReviewedBy['role'],
 ): Promise<Prompt> {
   const mode = diffModeOf(session);
-  const [{ ranges, onDisk }, [configChange]] = await Promise.all([
+  const [{ ranges, onDisk }, configChange] = await Promise.all([
     readRanges(repo, session, evidence.head, mode),
-    fileDiffs(repo, session.base, evidence.head, CONFIG_FILE),
+    configDiff(repo, session.base, evidence.head),
   ]);
   const stored = (file: string): string => new TextDecoder().decode(readBytes(repo.root, file) ?? undefined);
   const planText = stored(snapshotFile(session, session.plan.path));
